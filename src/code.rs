@@ -1,0 +1,134 @@
+//! What compiling a function gives.
+
+use crate::Target;
+use crate::ir::{Signature, Symbol, TrapCode};
+
+/// One function's machine code, not yet linked.
+#[derive(Clone, Debug)]
+pub struct Code {
+    pub(crate) name: Symbol,
+    pub(crate) signature: Signature,
+    pub(crate) target: Target,
+    pub(crate) bytes: Vec<u8>,
+    /// Where the instructions end. Padding, constants and jump tables follow.
+    pub(crate) text_len: u32,
+    pub(crate) align: u32,
+    pub(crate) frame_size: u32,
+    /// Each in ascending order of offset.
+    pub(crate) relocations: Vec<Relocation>,
+    pub(crate) traps: Vec<TrapSite>,
+    pub(crate) stack_maps: Vec<StackMap>,
+    /// The functions that it declares, and the signatures that it expects of them.
+    pub(crate) callees: Vec<(Symbol, Signature)>,
+}
+
+impl Code {
+    /// The function's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The instructions and then their constants. References to symbols are not yet filled in.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// How far the function lowers the stack pointer.
+    pub fn frame_size(&self) -> u32 {
+        self.frame_size
+    }
+
+    /// The instructions that may trap, in address order.
+    pub fn traps(&self) -> &[TrapSite] {
+        &self.traps
+    }
+
+    /// The record of each reachable `stackmap` instruction, in address order.
+    pub fn stack_maps(&self) -> &[StackMap] {
+        &self.stack_maps
+    }
+}
+
+/// A reference to a symbol, from instructions whose address fields are zero.
+#[derive(Clone, Debug)]
+pub(crate) struct Relocation {
+    /// Of the first instruction.
+    pub offset: u32,
+    pub kind: RelocationKind,
+    pub symbol: Symbol,
+    /// Zero unless the kind is `Address`.
+    pub addend: i32,
+}
+
+/// Each but AArch64's `Call` is two adjacent, uncompressed instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RelocationKind {
+    /// `bl` or `b`; `auipc` and `jalr`.
+    Call,
+    /// `adrp` and `add`; `auipc` and `addi`. Both use one register throughout.
+    Address,
+    /// Loads the address from a table: `adrp` and `ldr`; `auipc` and `ld`.
+    TableEntry,
+    /// As `TableEntry`, but loads the symbol's offset from the thread pointer.
+    ThreadOffset,
+}
+
+/// An instruction that may trap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TrapSite {
+    /// From the start of the function.
+    pub offset: u32,
+    /// What a fault here means.
+    pub code: TrapCode,
+    /// The front end's mark on the IR instruction, if it has one.
+    pub source_position: Option<u32>,
+}
+
+/// Where a `stackmap` instruction's values are when control reaches it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StackMap {
+    /// The instruction's id.
+    pub id: u64,
+    /// From the start of the function.
+    pub offset: u32,
+    /// One for each value, in order.
+    pub locations: Vec<Location>,
+}
+
+/// Where a recorded value is. Registers have their DWARF numbers.
+///
+/// Only as many low bits as the value's type has mean anything, except in a `Constant`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Location {
+    /// The value is in a register.
+    #[non_exhaustive]
+    Register {
+        /// Which.
+        register: u16,
+        /// The value's size in bytes.
+        size: u16,
+    },
+    /// The value is the address `base + offset`.
+    #[non_exhaustive]
+    Direct {
+        /// The register to start from.
+        base: u16,
+        /// In bytes.
+        offset: i32,
+    },
+    /// The value is in memory at `base + offset`.
+    #[non_exhaustive]
+    Indirect {
+        /// The register to start from.
+        base: u16,
+        /// In bytes.
+        offset: i32,
+        /// The value's size in bytes.
+        size: u16,
+    },
+    /// The value is known: an integer, sign-extended, or a float's bits.
+    Constant(i64),
+}

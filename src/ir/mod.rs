@@ -1,0 +1,38 @@
+//! The SSA intermediate representation. It knows no target.
+//!
+//! Make a [`Function`] with a [`Builder`], or read one with [`crate::clif`]. Its text is a
+//! superset of Cranelift's CLIF, with CLIF's meaning.
+
+mod builder;
+pub(crate) mod cfg;
+mod entities;
+mod function;
+mod immediates;
+mod list;
+pub(crate) mod literal;
+mod node;
+mod opcode;
+mod print;
+mod scalar;
+mod signature;
+mod types;
+mod variables;
+mod verify;
+
+pub use builder::{Builder, Operand, Results};
+pub use entities::{Block, FuncRef, Global, Region, SigRef, StackSlot, Value, Variable};
+pub use function::Function;
+pub use immediates::{AtomicOp, FloatCC, IntCC, MemFlags, TrapCode};
+pub use scalar::Scalar;
+pub use signature::{CallConv, Param, Signature};
+pub use types::Type;
+
+pub(crate) use entities::Site;
+pub(crate) use function::{
+    Callee, Edge, GlobalData, Position, RegionData, SiteData, SlotData, Symbol,
+};
+pub(crate) use list::List;
+pub(crate) use node::Node;
+pub(crate) use opcode::{Effect, Field, Opcode, Slot};
+pub(crate) use print::Name;
+pub(crate) use signature::{Extension, Purpose};

@@ -1,0 +1,162 @@
+//! What the opcode table in `meta/opcodes.rs` says about each instruction.
+
+use super::{
+    AtomicOp, FloatCC, FuncRef, Global, IntCC, MemFlags, Node, StackSlot, TrapCode, Type, Value,
+};
+
+include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
+
+/// A row of the opcode table.
+pub(crate) struct Info {
+    pub name: &'static str,
+    /// In text order.
+    pub fields: &'static [Field],
+    /// A call's results follow its signature instead.
+    pub results: &'static [Slot],
+    /// What the controlling type may be.
+    pub types: &'static [Type],
+    /// How many fields are single values.
+    pub arity: u8,
+    pub effect: Effect,
+    pub commutative: bool,
+    /// Whether the node's immediate is a list of further operands.
+    pub has_list: bool,
+}
+
+/// How an instruction relates to its surroundings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// Has no operands, and is built again at each use rather than kept in a register.
+    Rebuilt,
+    /// Depends on its operands alone, and may run anywhere.
+    Pure,
+    /// May be merged or removed, but not moved: an earlier check may be what makes it safe.
+    Guarded,
+    /// May trap, so stays unless an identical instruction has already run.
+    Traps,
+    Load,
+    Store,
+    /// May read and write any memory. Never merged, moved or removed.
+    Barrier,
+    Terminator,
+    /// Not an instruction of the text format.
+    Internal,
+}
+
+/// The type of an operand or result, in terms of the controlling type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Slot {
+    Controlling,
+    Fixed(Type),
+    AnyInt,
+    AnyFloat,
+    Narrower,
+    Wider,
+    SameSize,
+    Half,
+    Double,
+}
+
+/// One part of an instruction's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Field {
+    Value(Slot),
+    Imm64,
+    Ieee32,
+    Ieee64,
+    Offset,
+    Index,
+    IntCC,
+    FloatCC,
+    TrapCode,
+    MemFlags,
+    AtomicOp,
+    StackSlot,
+    Global,
+    FuncRef,
+    SigRef,
+    /// A stack map's id and shadow.
+    Site,
+    /// `(v1, v2)`
+    Arguments,
+    /// `v1, v2`
+    Returned,
+    /// `[v1, v2]`
+    Recorded,
+    /// `block1(v1)`
+    Edge,
+    /// `block1, block2`
+    TwoEdges,
+    /// `block1, [block2, block3]`: the default comes first.
+    Table,
+}
+
+impl Field {
+    /// Whether a comma stands between this field and `next`.
+    pub fn comma_before(self, next: Self) -> bool {
+        !matches!(self, Self::IntCC | Self::FloatCC | Self::MemFlags | Self::AtomicOp)
+            && !matches!(next, Self::Offset | Self::Arguments)
+    }
+}
+
+impl Slot {
+    /// The type of a result in this slot.
+    pub fn result_type(self, controlling: Type) -> Type {
+        match self {
+            Self::Fixed(ty) => ty,
+            Self::Half => controlling.half(),
+            Self::Double => controlling.double(),
+            _ => controlling,
+        }
+    }
+}
+
+impl Info {
+    /// What each single-value operand may be.
+    pub fn operands(&self) -> impl Iterator<Item = Slot> {
+        self.fields.iter().filter_map(|field| match field {
+            Field::Value(slot) => Some(*slot),
+            _ => None,
+        })
+    }
+
+    /// The operand that has the controlling type, if one does.
+    pub fn controlling_operand(&self) -> Option<usize> {
+        self.operands().position(|slot| slot == Slot::Controlling)
+    }
+}
+
+impl Opcode {
+    #[inline]
+    pub(crate) fn info(self) -> &'static Info {
+        &TABLE[self as usize]
+    }
+
+    #[inline]
+    pub(crate) fn effect(self) -> Effect {
+        self.info().effect
+    }
+
+    #[inline]
+    pub(crate) fn is_branch(self) -> bool {
+        matches!(self, Self::Jump | Self::Brif | Self::BrTable)
+    }
+
+    pub(crate) fn is_tail_call(self) -> bool {
+        matches!(self, Self::ReturnCall | Self::ReturnCallIndirect)
+    }
+
+    /// How many bytes a load or store of a `ty` value touches.
+    pub(crate) fn access_bytes(self, ty: Type) -> u32 {
+        match self {
+            Self::Uload8 | Self::Sload8 | Self::Istore8 => 1,
+            Self::Uload16 | Self::Sload16 | Self::Istore16 => 2,
+            Self::Uload32 | Self::Sload32 | Self::Istore32 => 4,
+            _ => ty.bytes(),
+        }
+    }
+
+    pub(crate) fn is_signed_load(self) -> bool {
+        matches!(self, Self::Sload8 | Self::Sload16 | Self::Sload32)
+    }
+}

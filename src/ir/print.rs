@@ -1,0 +1,250 @@
+//! Prints functions as text that the CLIF reader reads back.
+
+use super::{
+    AtomicOp, Block, Edge, Field, FloatCC, Function, GlobalData, IntCC, List, MemFlags, Node, Site,
+    TrapCode, Type, Value, literal,
+};
+use std::fmt::{self, Display, Formatter, Write, from_fn};
+
+/// A symbol as the text format spells it: `%plain`, `u0:1` or `%"anything else"`.
+pub(crate) struct Name<'a>(pub &'a str);
+
+impl Name<'_> {
+    /// Whether this is a name like `u0:1`, which needs no `%`.
+    pub fn is_numbered(&self) -> bool {
+        let digits = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
+        let parts = self.0.strip_prefix('u').and_then(|rest| rest.split_once(':'));
+        parts.is_some_and(|(space, index)| digits(space) && digits(index))
+    }
+
+    /// Whether `byte` may stand in a name without quotes.
+    pub fn is_plain(byte: u8) -> bool {
+        byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_.$".contains(&byte)
+    }
+}
+
+impl Display for Name<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.is_numbered() {
+            f.write_str(self.0)
+        } else if !self.0.is_empty() && self.0.bytes().all(Self::is_plain) {
+            write!(f, "%{}", self.0)
+        } else {
+            write!(f, "%{}", quoted(self.0))
+        }
+    }
+}
+
+/// A string, with `"`, `\` and control characters as `\` and two hexadecimal digits.
+fn quoted(text: &str) -> impl Display {
+    from_fn(move |f| {
+        f.write_char('"')?;
+        for c in text.chars() {
+            match c {
+                '"' | '\\' | '\0'..='\x1f' | '\x7f' => write!(f, "\\{:02x}", c as u32)?,
+                _ => f.write_char(c)?,
+            }
+        }
+        f.write_char('"')
+    })
+}
+
+fn commas<T: Display>(items: impl Iterator<Item = T> + Clone) -> impl Display {
+    from_fn(move |f| {
+        let separator = |index| if index == 0 { "" } else { ", " };
+        items.clone().enumerate().try_for_each(|(i, item)| write!(f, "{}{item}", separator(i)))
+    })
+}
+
+fn offset(offset: i64) -> impl Display {
+    from_fn(move |f| if offset == 0 { Ok(()) } else { write!(f, "{offset:+}") })
+}
+
+/// Memory flags, each after a space.
+fn flags(flags: MemFlags) -> impl Display {
+    from_fn(move |f| {
+        match flags.trap_code() {
+            None => f.write_str(" notrap")?,
+            Some(TrapCode::HEAP_OUT_OF_BOUNDS) => {}
+            Some(code) => write!(f, " {code}")?,
+        }
+        for (_, name) in MemFlags::SWITCHES.iter().filter(|(bit, _)| flags.0 & bit != 0) {
+            write!(f, " {name}")?;
+        }
+        flags.region().iter().try_for_each(|region| write!(f, " region{}", region.0))
+    })
+}
+
+impl Function {
+    /// A value as the text names it.
+    pub(crate) fn value_name(&self, value: Value) -> impl Display + use<> {
+        let label = self.value_labels.get(value.index()).copied();
+        from_fn(move |f| write!(f, "v{}", label.unwrap_or(value.0.wrapping_sub(1))))
+    }
+
+    /// A block as the text names it.
+    pub(crate) fn block_name(&self, block: Block) -> impl Display + use<> {
+        let label = self.block_labels.get(block.index()).copied();
+        from_fn(move |f| write!(f, "block{}", label.unwrap_or(block.0)))
+    }
+
+    pub(crate) fn inst_text(&self, inst: Value) -> String {
+        from_fn(|f| self.write_inst(f, inst)).to_string()
+    }
+
+    fn value_list(&self, list: List) -> impl Display {
+        commas(self.values(list).iter().map(|&value| self.value_name(value)))
+    }
+
+    fn edge_text(&self, edges: &[Edge]) -> impl Display {
+        commas(edges.iter().map(move |edge| {
+            from_fn(move |f| match edge.args.len {
+                0 => self.block_name(edge.to).fmt(f),
+                _ => write!(f, "{}({})", self.block_name(edge.to), self.value_list(edge.args)),
+            })
+        }))
+    }
+
+    fn write_inst(&self, f: &mut Formatter<'_>, inst: Value) -> fmt::Result {
+        let node = self.node(inst);
+        let info = node.op.info();
+        if node.ty != Type::VOID {
+            let results: Vec<_> = self.results(inst).collect();
+            write!(f, "{} = ", commas(results.iter().map(|&value| self.value_name(value))))?;
+        }
+        f.write_str(info.name)?;
+        // A reader in one pass knows only the types of values from the same block.
+        let shown = info.controlling_operand().is_some_and(|index| {
+            self.nodes.get(node.args[index].index()).is_none_or(|arg| arg.block == node.block)
+        });
+        if !info.types.is_empty() && !shown {
+            write!(f, ".{}", self.controlling_type(node))?;
+        }
+        let mut args = node.args.iter();
+        for (index, &field) in info.fields.iter().enumerate() {
+            if index > 0 && info.fields[index - 1].comma_before(field) {
+                f.write_char(',')?;
+            }
+            match field {
+                Field::Value(_) => args
+                    .next()
+                    .iter()
+                    .try_for_each(|&&arg| write!(f, " {}", self.value_name(arg)))?,
+                _ => self.write_immediate(f, node, field)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn write_immediate(&self, f: &mut Formatter<'_>, node: &Node, field: Field) -> fmt::Result {
+        let edges = || &self.edges[node.get::<List>().range()];
+        match field {
+            Field::Value(_) => Ok(()),
+            Field::Imm64 => match node.get::<i64>() {
+                small @ -0xffff..=0xffff => write!(f, " {small}"),
+                large => write!(f, " {:#x}", node.ty.zero_extend(large)),
+            },
+            Field::Ieee32 | Field::Ieee64 => {
+                write!(f, " {}", literal::format_float(node.imm, node.ty))
+            }
+            Field::Offset => offset(node.get::<i32>().into()).fmt(f),
+            Field::Index => write!(f, " {}", node.tag),
+            Field::IntCC => write!(f, " {}", node.get::<IntCC>()),
+            Field::FloatCC => write!(f, " {}", node.get::<FloatCC>()),
+            Field::TrapCode => write!(f, " {}", node.get::<TrapCode>()),
+            Field::AtomicOp => write!(f, " {}", node.get::<AtomicOp>()),
+            Field::MemFlags => flags(node.get()).fmt(f),
+            Field::StackSlot => write!(f, " ss{}", node.tag),
+            Field::Global => write!(f, " gv{}", node.tag),
+            Field::FuncRef => write!(f, " fn{}", node.tag),
+            Field::SigRef => write!(f, " sig{}", node.tag),
+            Field::Site => {
+                let site = self.sites[node.get::<Site>().index()];
+                write!(f, " {}, {}", site.id, site.shadow)
+            }
+            Field::Arguments => write!(f, "({})", self.value_list(node.get())),
+            Field::Returned if node.get::<List>().len == 0 => Ok(()),
+            Field::Returned => write!(f, " {}", self.value_list(node.get())),
+            Field::Recorded => write!(f, " [{}]", self.value_list(node.get())),
+            Field::Edge | Field::TwoEdges => write!(f, " {}", self.edge_text(edges())),
+            Field::Table => {
+                let (default, cases) = edges().split_at(1);
+                write!(f, " {}, [{}]", self.edge_text(default), self.edge_text(cases))
+            }
+        }
+    }
+
+    fn write_declarations(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let word = |present: bool, word: &'static str| if present { word } else { "" };
+        for (index, slot) in self.slots.iter().enumerate() {
+            writeln!(f, "    ss{index} = explicit_slot {}, align = {}", slot.size, slot.align)?;
+        }
+        for (index, region) in self.regions.iter().enumerate() {
+            writeln!(f, "    region{index} = {} {}", region.id, quoted(&region.description))?;
+        }
+        for (index, global) in self.globals.iter().enumerate() {
+            write!(f, "    gv{index} = ")?;
+            match *global {
+                GlobalData::VmContext => writeln!(f, "vmctx")?,
+                GlobalData::Load { base, offset: by, flags: how } => {
+                    writeln!(f, "load.i64{} gv{}{}", flags(how), base.0, offset(by.into()))?;
+                }
+                GlobalData::Add { base, offset } => {
+                    writeln!(f, "iadd_imm.i64 gv{}, {offset}", base.0)?
+                }
+                GlobalData::Symbol { ref name, offset: by, colocated, tls } => {
+                    let (colocated, tls) = (word(colocated, "colocated "), word(tls, "tls "));
+                    writeln!(f, "symbol {colocated}{tls}{}{}", Name(name), offset(by))?;
+                }
+            }
+        }
+        for (index, signature) in self.signatures.iter().enumerate() {
+            writeln!(f, "    sig{index} = {signature}")?;
+        }
+        for (index, callee) in self.callees.iter().enumerate() {
+            let (colocated, name) = (word(callee.colocated, "colocated "), Name(&callee.name));
+            writeln!(f, "    fn{index} = {colocated}{name} sig{}", callee.signature.0)?;
+        }
+        self.stack_limit.iter().try_for_each(|limit| writeln!(f, "    stack_limit = gv{}", limit.0))
+    }
+
+    fn write_block(&self, f: &mut Formatter<'_>, block: Block) -> fmt::Result {
+        self.block_name(block).fmt(f)?;
+        let params = self.params(block);
+        if !params.is_empty() {
+            let typed = |&value: &Value| format!("{}: {}", self.value_name(value), self.ty(value));
+            write!(f, "({})", commas(params.iter().map(typed)))?;
+        }
+        f.write_str(if self.blocks[block.index()].cold { " cold:\n" } else { ":\n" })?;
+        for inst in self.body(block) {
+            match self.positions[inst.index()].source() {
+                Some(source) => write!(f, "@{source:04x} ")?,
+                None => f.write_str("    ")?,
+            }
+            self.write_inst(f, inst)?;
+            f.write_char('\n')?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Function {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "function {}{} {{", Name(&self.name), self.signature)?;
+        let declarations = from_fn(|f| self.write_declarations(f)).to_string();
+        f.write_str(&declarations)?;
+        for block in self.block_ids() {
+            if block != Block::ENTRY || !declarations.is_empty() {
+                f.write_char('\n')?;
+            }
+            self.write_block(f, block)?;
+        }
+        f.write_str("}\n")
+    }
+}
+
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}

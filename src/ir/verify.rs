@@ -1,0 +1,282 @@
+//! Checks structure, types and dominance, so that later stages can rely on them.
+
+use super::cfg::{Cfg, NONE};
+use super::{
+    Block, CallConv, Field, Function, Global, GlobalData, MemFlags, Node, Opcode, Param, Purpose,
+    Signature, Site, Slot, Type, Value,
+};
+use crate::{Error, ErrorKind, Result, limits};
+
+/// Returns an `Invalid` error with a formatted message unless a condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)*) => {
+        if !$condition {
+            return Err(Error::invalid(format!($($message)*)));
+        }
+    };
+}
+
+impl Function {
+    pub(crate) fn verify(&self) -> Result<()> {
+        self.verify_declarations().map_err(|error| self.blame(error))?;
+        for block in self.block_ids() {
+            for inst in self.body(block) {
+                let check = self.verify_references(self.node(inst));
+                let check = check.and_then(|()| self.verify_types(self.node(inst)));
+                check.map_err(|error| self.blame_inst(inst, error))?;
+            }
+            if self.terminator(block) == Value::NOTHING {
+                let error = Error::invalid(format!("{} has no terminator", self.block_name(block)))
+                    .help("end it with a branch, a return or a trap");
+                return Err(match self.insts(block).last() {
+                    Some(&last) => self.blame_inst(last, error),
+                    None => self.blame(error),
+                });
+            }
+        }
+        self.verify_dominance()
+    }
+
+    fn verify_declarations(&self) -> Result<()> {
+        limits::check("values in a function", self.nodes.len(), limits::VALUES)?;
+        limits::check("alias regions", self.regions.len(), MemFlags::MAX_REGIONS)?;
+        require!(!self.name.is_empty(), "the function's name is empty");
+        require!(!self.blocks.is_empty(), "the function has no blocks");
+        for signature in self.signatures.iter().chain([&self.signature]) {
+            verify_signature(signature)?;
+        }
+        let entry = self.params(Block::ENTRY);
+        self.verify_list("the entry block's parameters", entry, types(&self.signature.params))?;
+        for (index, slot) in self.slots.iter().enumerate() {
+            require!(
+                slot.align.is_power_of_two(),
+                "the alignment of ss{index} is not a power of two"
+            );
+            limits::check("bytes of alignment", slot.align as usize, limits::ALIGNMENT)?;
+        }
+        let symbols = self.globals.iter().filter_map(|global| match global {
+            GlobalData::Symbol { name, .. } => Some(&**name),
+            _ => None,
+        });
+        for name in symbols.chain(self.callees()).chain([self.name()]) {
+            require!(
+                !name.is_empty() && !name.contains('\0'),
+                "{name:?} cannot be a symbol's name"
+            );
+        }
+        for callee in &self.callees {
+            require!(callee.signature.index() < self.signatures.len(), "a callee has no signature");
+        }
+        self.stack_limit.map_or(Ok(()), |limit| self.verify_stack_limit(limit))
+    }
+
+    fn verify_stack_limit(&self, mut global: Global) -> Result<()> {
+        for _ in 0..=self.globals.len() {
+            match self.globals.get(global.index()) {
+                Some(GlobalData::Load { base, .. } | GlobalData::Add { base, .. }) => {
+                    global = *base
+                }
+                Some(GlobalData::VmContext) => {
+                    let present =
+                        self.signature.params.iter().any(|p| p.purpose == Purpose::VmContext);
+                    require!(present, "the stack limit needs a `vmctx` parameter");
+                    return Ok(());
+                }
+                _ => break,
+            }
+        }
+        Err(Error::invalid("the stack limit must be computed from `vmctx` by loads and additions"))
+    }
+
+    /// Everything that the instruction names must belong to this function.
+    fn verify_references(&self, node: &Node) -> Result<()> {
+        let edges = if node.op.is_branch() { self.edges_from(node.block) } else { &[] };
+        for &value in self.operands(node) {
+            let known = self.nodes.get(value.index()).is_some_and(|node| node.ty != Type::VOID);
+            require!(known, "an operand is not a value of this function");
+        }
+        for edge in edges {
+            require!(
+                edge.to.index() < self.blocks.len(),
+                "the target is not a block of this function"
+            );
+            require!(edge.to != Block::ENTRY, "the entry block cannot be branched to");
+        }
+        for field in node.op.info().fields {
+            let (what, index, count) = match field {
+                Field::StackSlot => ("stack slot", node.tag, self.slots.len()),
+                Field::Global => ("global", node.tag, self.globals.len()),
+                Field::FuncRef => ("callee", node.tag, self.callees.len()),
+                Field::SigRef => ("signature", node.tag, self.signatures.len()),
+                Field::Index => ("parameter", node.tag, self.signature.params.len()),
+                Field::MemFlags => match node.get::<MemFlags>().region() {
+                    Some(region) => ("region", region.0, self.regions.len()),
+                    None => continue,
+                },
+                _ => continue,
+            };
+            require!((index as usize) < count, "this function has no {what} {index}");
+        }
+        Ok(())
+    }
+
+    fn verify_types(&self, node: &Node) -> Result<()> {
+        let (info, ty) = (node.op.info(), self.controlling_type(node));
+        let name = info.name;
+        if !info.types.is_empty() && !info.types.contains(&ty) {
+            return Err(Error::invalid(format!("`{name}` does not work on {ty}"))
+                .help(format!("it takes {}", type_list(info.types.iter().copied()))));
+        }
+        for (slot, &arg) in info.operands().zip(&node.args) {
+            let found = self.ty(arg);
+            let (fits, kind, bound) = match slot {
+                Slot::AnyInt => (found.is_int(), "an integer", None),
+                Slot::AnyFloat => (found.is_float(), "a float", None),
+                Slot::Narrower => (
+                    found.is_int() && found.bits() < ty.bits(),
+                    "an integer narrower than ",
+                    Some(ty),
+                ),
+                Slot::Wider => {
+                    (found.is_int() && found.bits() > ty.bits(), "an integer wider than ", Some(ty))
+                }
+                Slot::SameSize => (found.bits() == ty.bits(), "a value of the size of ", Some(ty)),
+                _ => (found == slot.result_type(ty), "", Some(slot.result_type(ty))),
+            };
+            let (arg, bound) = (self.value_name(arg), || type_list(bound));
+            require!(fits, "{arg} has type {found}, but `{name}` needs {kind}{}", bound());
+        }
+        if let Some(signature) = self.call_signature(node) {
+            self.verify_call(node, &self.signatures[signature.index()])?;
+        }
+        if info.fields.first() == Some(&Field::MemFlags) {
+            require!(
+                !node.get::<MemFlags>().has_both_byte_orders(),
+                "an access cannot be both `little` and `big`"
+            );
+        }
+        self.verify_particulars(node)
+    }
+
+    /// What the opcode table cannot say.
+    fn verify_particulars(&self, node: &Node) -> Result<()> {
+        match node.op {
+            Opcode::Return => {
+                self.verify_list(
+                    "the returned values",
+                    self.listed(node),
+                    types(&self.signature.results),
+                )?;
+            }
+            Opcode::Jump | Opcode::Brif | Opcode::BrTable => {
+                for edge in self.edges_from(node.block) {
+                    let what = format_args!("the arguments to {}", self.block_name(edge.to));
+                    let params = self.params(edge.to).iter().map(|&param| self.ty(param));
+                    self.verify_list(what, self.values(edge.args), params)?;
+                }
+            }
+            Opcode::LoadParam => {
+                let ty = self.signature.params[node.tag as usize].ty;
+                require!(ty == node.ty, "parameter {} has type {ty}, not {}", node.tag, node.ty);
+            }
+            Opcode::SymbolValue | Opcode::TlsValue => {
+                let wanted = node.op == Opcode::TlsValue;
+                let global = &self.globals[node.tag as usize];
+                let fits = matches!(global, GlobalData::Symbol { tls, .. } if *tls == wanted);
+                require!(
+                    fits,
+                    "gv{} is not {} symbol",
+                    node.tag,
+                    if wanted { "a `tls`" } else { "a plain" }
+                );
+            }
+            Opcode::Stackmap => {
+                limits::check("values in a stack map", self.listed(node).len(), limits::RECORDED)?;
+                let shadow = self.sites[node.get::<Site>().index()].shadow;
+                limits::check("bytes of shadow", shadow as usize, limits::SHADOW)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn verify_call(&self, node: &Node, signature: &Signature) -> Result<()> {
+        self.verify_list("the call's arguments", self.listed(node), types(&signature.params))?;
+        if node.op.is_tail_call() {
+            let both = signature.conv == CallConv::Tail && self.signature.conv == CallConv::Tail;
+            require!(both, "a tail call needs the `tail` convention on the caller and the callee");
+            let same = signature.results == self.signature.results;
+            require!(same, "a tail call's results must be declared as the caller's are");
+        }
+        Ok(())
+    }
+
+    fn verify_list(
+        &self,
+        what: impl std::fmt::Display,
+        values: &[Value],
+        expected: impl Iterator<Item = Type> + Clone,
+    ) -> Result<()> {
+        let found = values.iter().map(|&value| self.ty(value));
+        let same = found.clone().eq(expected.clone());
+        require!(same, "{what} are ({}), but must be ({})", type_list(found), type_list(expected));
+        Ok(())
+    }
+
+    /// Every value that a placed instruction reads, on its edges too.
+    fn operands<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Value> {
+        let edges = if node.op.is_branch() { self.edges_from(node.block) } else { &[] };
+        let passed = edges.iter().flat_map(|edge| self.values(edge.args));
+        node.args().iter().chain(self.listed(node)).chain(passed)
+    }
+
+    fn verify_dominance(&self) -> Result<()> {
+        let mut cfg = Cfg::default();
+        cfg.compute(self);
+        let mut defined = vec![false; self.nodes.len()];
+        for (rank, &block) in cfg.order.iter().enumerate() {
+            self.params(block).iter().for_each(|param| defined[param.index()] = true);
+            for inst in self.body(block) {
+                for &value in self.operands(self.node(inst)) {
+                    let home = self.node(value).block;
+                    let above = cfg.rank(home);
+                    if !defined[value.index()]
+                        || above == NONE
+                        || !cfg.dominates(above, rank as u32)
+                    {
+                        let (value, home) = (self.value_name(value), self.block_name(home));
+                        let message =
+                            format!("{value} is defined in {home}, and does not dominate this use");
+                        let help =
+                            "define it on every path to here, or pass it as a block argument";
+                        return Err(self.blame_inst(inst, Error::invalid(message).help(help)));
+                    }
+                }
+                self.results(inst).for_each(|result| defined[result.index()] = true);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn verify_signature(signature: &Signature) -> Result<()> {
+    let Signature { params, results, .. } = signature;
+    limits::check("parameters or results", params.len().max(results.len()), limits::PARAMS)?;
+    for (purpose, name) in [(Purpose::VmContext, "vmctx"), (Purpose::StructReturn, "sret")] {
+        let mut special = params.iter().filter(|param| param.purpose == purpose);
+        require!(special.clone().count() <= 1, "a signature has two `{name}` parameters");
+        require!(special.all(|param| param.ty == Type::I64), "a `{name}` parameter must be an i64");
+    }
+    if !results.is_empty() && params.iter().any(|param| param.purpose == Purpose::StructReturn) {
+        return Err(Error::new(ErrorKind::Invalid, "a signature with `sret` cannot have results"));
+    }
+    Ok(())
+}
+
+fn types(params: &[Param]) -> impl Iterator<Item = Type> + Clone {
+    params.iter().map(|param| param.ty)
+}
+
+fn type_list(types: impl IntoIterator<Item = Type>) -> String {
+    types.into_iter().map(|ty| ty.to_string()).collect::<Vec<_>>().join(", ")
+}

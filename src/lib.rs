@@ -1,0 +1,22 @@
+//! A compiler backend to embed as a JIT.
+//!
+//! Build a function with [`ir::Builder`] or read one with [`clif`]. Then call it through a
+//! [`Jit`], or compile it with a [`Context`] and write it out with [`object`].
+
+#![warn(missing_docs)]
+
+mod code;
+mod compile;
+mod error;
+pub mod ir;
+mod limits;
+mod options;
+mod report;
+mod target;
+
+pub use code::{Code, Location, StackMap, TrapSite};
+pub use compile::Context;
+pub use error::{Error, ErrorKind, Result};
+pub use options::{Fold, OptLevel, Options};
+pub use report::{Firing, Rule, Stats};
+pub use target::{Arch, Target};

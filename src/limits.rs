@@ -1,0 +1,26 @@
+//! The sizes past which input is refused. `docs/ir.md` lists them for users.
+
+use crate::{Error, ErrorKind, Result};
+
+/// Values and instructions in one function.
+pub(crate) const VALUES: usize = 1 << 24;
+/// Parameters, or results, in one signature.
+pub(crate) const PARAMS: usize = 1 << 14;
+/// The alignment of a stack slot.
+pub(crate) const ALIGNMENT: usize = 1 << 20;
+/// Bytes in one frame, so that every offset into it fits in 32 signed bits.
+pub(crate) const FRAME: usize = 1 << 30;
+/// Values in one stack map: the section counts them in 16 bits.
+pub(crate) const RECORDED: usize = 0xffff;
+/// Bytes of shadow after one stack map.
+pub(crate) const SHADOW: usize = 1 << 16;
+/// Bytes of code in one function, or in functions that are linked together.
+pub(crate) const CODE: usize = 1 << 30;
+
+/// Refuses `count` of `what` if that is more than `limit`.
+pub(crate) fn check(what: &str, count: usize, limit: usize) -> Result<()> {
+    if count <= limit {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Limit, format!("{count} {what} is more than the limit of {limit}")))
+}
