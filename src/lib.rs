@@ -12,6 +12,7 @@ pub mod ir;
 mod limits;
 mod options;
 mod report;
+mod settings;
 mod target;
 
 pub use code::{Code, Location, StackMap, TrapSite};

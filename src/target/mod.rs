@@ -1,6 +1,17 @@
 //! The processors that eyot compiles for.
 
+mod features;
+mod host;
+mod names;
+
+pub(crate) use features::Feature;
+
 use crate::{Error, Result};
+use std::fmt;
+use target_lexicon::{
+    Aarch64Architecture, Architecture, BinaryFormat, Environment, OperatingSystem,
+    Riscv64Architecture, Triple,
+};
 
 /// An instruction set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,51 +23,99 @@ pub enum Arch {
     Aarch64,
 }
 
-/// A feature that changes the code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Feature {
-    Compressed,
-    Zba,
-    Zbb,
-    Zbs,
-    Zicond,
-    Lse,
-    /// Landing pads for indirect branches.
-    Bti,
-    /// Sign the return address of functions that save it.
-    SignReturn,
-    /// With `SignReturn`: of all functions.
-    SignAll,
-    /// With `SignReturn`: using key B.
-    SignKeyB,
-    /// A speculation barrier after `select_spectre_guard` and a jump table's bounds check.
-    Csdb,
+impl Arch {
+    /// Whether its cargo feature is on.
+    fn is_built(self) -> bool {
+        match self {
+            Self::Riscv64 => cfg!(feature = "riscv64"),
+            Self::Aarch64 => cfg!(feature = "aarch64"),
+        }
+    }
+}
+
+impl fmt::Display for Arch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Riscv64 => "riscv64",
+            Self::Aarch64 => "aarch64",
+        })
+    }
 }
 
 /// An instruction set and its features.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+///
+/// It prints as the words of a CLIF `target` line, with the features that change the code.
+///
+/// ```
+/// # #[cfg(feature = "riscv64")] {
+/// let target = eyot::Target::new("riscv64-linux-gnu")?.with_features("+zba,+v")?;
+/// assert_eq!(target.to_string(), "riscv64 has_zba");
+/// # }
+/// # Ok::<(), eyot::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Target {
     arch: Arch,
     features: u32,
 }
 
+const WAY_FORWARD: &str = "the targets are riscv64-linux-gnu and aarch64-linux-gnu";
+
 impl Target {
     /// The baseline of an architecture, named alone (`riscv64`) or in a triple.
+    ///
+    /// A real target that eyot lacks is [`Unsupported`](crate::ErrorKind::Unsupported); a name
+    /// that is no target's is [`Invalid`](crate::ErrorKind::Invalid).
     pub fn new(triple: &str) -> Result<Self> {
-        match triple.split('-').next() {
-            Some("riscv64") => Ok(Self { arch: Arch::Riscv64, features: 1 }),
-            Some("aarch64") => Ok(Self { arch: Arch::Aarch64, features: 0 }),
-            _ => Err(Error::unsupported(format!("unknown target `{triple}`"))),
+        let Ok(parsed) = triple.parse() else {
+            return Err(Error::invalid(format!("unknown target `{triple}`")).help(WAY_FORWARD));
+        };
+        Self::from_triple(&parsed, triple)
+    }
+
+    fn from_triple(triple: &Triple, name: &str) -> Result<Self> {
+        use Riscv64Architecture::{Riscv64, Riscv64a23, Riscv64gc, Riscv64imac};
+        let refuse = |why: &str| {
+            Err(Error::unsupported(format!("cannot compile for `{name}`: {why}")).help(WAY_FORWARD))
+        };
+        let (arch, features) = match triple.architecture {
+            Architecture::Riscv64(Riscv64 | Riscv64gc) => (Arch::Riscv64, ""),
+            Architecture::Riscv64(Riscv64a23) => (Arch::Riscv64, "+rva23u64"),
+            Architecture::Riscv64(Riscv64imac) => return refuse("eyot needs hardware floats"),
+            Architecture::Aarch64(Aarch64Architecture::Aarch64) => (Arch::Aarch64, ""),
+            Architecture::Aarch64(_) => return refuse("eyot makes only little-endian code"),
+            _ => return refuse("eyot has no backend for this architecture"),
+        };
+        let system_fits = matches!(
+            triple.operating_system,
+            OperatingSystem::Linux | OperatingSystem::Unknown | OperatingSystem::None_
+        );
+        if !system_fits
+            || !matches!(triple.binary_format, BinaryFormat::Elf | BinaryFormat::Unknown)
+        {
+            return refuse("eyot follows only Linux's conventions");
         }
+        if !matches!(
+            triple.environment,
+            Environment::Unknown | Environment::None | Environment::Gnu | Environment::Musl
+        ) {
+            return refuse(&format!("eyot lacks the `{}` conventions", triple.environment));
+        }
+        if !arch.is_built() {
+            return Err(Error::unsupported(format!("this build of eyot leaves out {arch}"))
+                .help(format!("turn on its cargo feature `{arch}`")));
+        }
+        Self::baseline(arch).with_features(features)
     }
 
     /// The instruction set.
     pub fn arch(self) -> Arch {
         self.arch
     }
+}
 
-    #[inline]
-    pub(crate) fn has(self, feature: Feature) -> bool {
-        self.features & 1 << feature as u32 != 0
+impl fmt::Debug for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }

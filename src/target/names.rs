@@ -1,0 +1,236 @@
+//! Each architecture's features and processors, by LLVM 22's names and Cranelift's.
+
+use super::Arch;
+use super::Feature::{
+    self, Bti, Compressed, Csdb, Lse, SignAll, SignKeyB, SignReturn, Zba, Zbb, Zbs, Zicond,
+};
+use Role::{Implies, PartOf, Refused, Required, Unused, Used};
+
+/// What a name means to eyot.
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    /// It is this feature.
+    Used(Feature),
+    /// Turning it off turns this feature off.
+    PartOf(Feature),
+    /// Turning it on turns these features on.
+    Implies(&'static [Feature]),
+    /// It cannot be turned off.
+    Required,
+    /// It demands something that eyot does not do, so it cannot be turned on.
+    Refused,
+    /// It only permits something, or tunes LLVM.
+    Unused,
+}
+
+/// Names with one role, with spaces between them.
+pub(super) struct Row {
+    pub role: Role,
+    pub llvm: &'static str,
+    pub clif: &'static str,
+}
+
+const fn row(role: Role, llvm: &'static str, clif: &'static str) -> Row {
+    Row { role, llvm, clif }
+}
+
+pub(super) struct Names {
+    pub baseline: &'static [Feature],
+    pub features: &'static [Row],
+    /// Processors, and what they add to the baseline.
+    pub cpus: &'static [(&'static str, &'static [Feature])],
+}
+
+pub(super) fn of(arch: Arch) -> &'static Names {
+    match arch {
+        Arch::Riscv64 => &RISCV64,
+        Arch::Aarch64 => &AARCH64,
+    }
+}
+
+const RISCV64: Names = Names {
+    baseline: &[Compressed],
+    features: &[
+        row(Used(Compressed), "c", "has_c"),
+        row(Used(Zba), "zba", "has_zba"),
+        row(Used(Zbb), "zbb", "has_zbb"),
+        row(Used(Zbs), "zbs", "has_zbs"),
+        row(Used(Zicond), "zicond", "has_zicond"),
+        row(PartOf(Compressed), "zca zcd", "has_zca has_zcd"),
+        row(Implies(&[Zba, Zbb, Zbs]), "b", ""),
+        row(Implies(&[Compressed]), "rva20s64 rva20u64", ""),
+        row(Implies(&[Compressed, Zba, Zbb, Zbs]), "rva22s64 rva22u64", ""),
+        row(
+            Implies(&[Compressed, Zba, Zbb, Zbs, Zicond]),
+            "rva23s64 rva23u64 rvb23s64 rvb23u64",
+            "",
+        ),
+        row(
+            Required,
+            "64bit a d f i m zaamo zalrsc zicsr zmmul",
+            "has_m has_a has_f has_d has_zicsr",
+        ),
+        row(
+            Refused,
+            "32bit e experimental-rvm23u32 experimental-zicfilp experimental-zicfiss reserve-x1 \
+             reserve-x10 reserve-x11 reserve-x12 reserve-x13 reserve-x14 reserve-x15 reserve-x16 \
+             reserve-x17 reserve-x18 reserve-x19 reserve-x20 reserve-x21 reserve-x22 reserve-x23 \
+             reserve-x24 reserve-x25 reserve-x26 reserve-x27 reserve-x28 reserve-x29 reserve-x30 \
+             reserve-x31 reserve-x5 reserve-x6 reserve-x7 reserve-x8 reserve-x9 rvi20u32 \
+             tagged-globals xqccmp xqci xqcia xqciac xqcibi xqcibm xqcicli xqcicm xqcics xqcicsr \
+             xqciint xqciio xqcilb xqcili xqcilia xqcilo xqcilsm xqcisim xqcisls xqcisync xwchc \
+             zce zcf zclsd zcmp zcmt zdinx zfinx zhinx zhinxmin zilsd",
+            "",
+        ),
+        row(
+            Unused,
+            "add-load-fusion addi-load-fusion auipc-addi-fusion auipc-load-fusion bfext-fusion \
+             conditional-cmv-fusion disable-latency-sched-heuristic \
+             disable-misched-load-clustering disable-misched-store-clustering \
+             disable-postmisched-load-clustering disable-postmisched-store-clustering \
+             dlen-factor-2 enable-vsetvli-sched-heuristic exact-asm experimental experimental-p \
+             experimental-smpmpmt experimental-svukte experimental-xrivosvisni \
+             experimental-xrivosvizip experimental-xsfmclic experimental-xsfsclic \
+             experimental-zibi experimental-zvbc32e experimental-zvfbfa experimental-zvfofp8min \
+             experimental-zvkgs experimental-zvqdotq forced-atomics h ld-add-fusion log-vrgather \
+             lui-addi-fusion lui-load-fusion no-default-unroll no-sink-splat-operands \
+             no-trailing-seq-cst-fence optimized-nf2-segment-load-store \
+             optimized-nf3-segment-load-store optimized-nf4-segment-load-store \
+             optimized-nf5-segment-load-store optimized-nf6-segment-load-store \
+             optimized-nf7-segment-load-store optimized-nf8-segment-load-store \
+             optimized-zero-stride-load permissive-zalrsc predictable-select-expensive \
+             prefer-vsetvli-over-read-vlenb prefer-w-inst q relax reserve-x2 reserve-x3 \
+             reserve-x4 rvi20u64 save-restore sdext sdtrig sha shcounterenw shgatpa \
+             shifted-zextw-fusion shlcofideleg short-forward-branch-ialu \
+             short-forward-branch-iload short-forward-branch-iminmax short-forward-branch-imul \
+             shtvala shvsatpa shvstvala shvstvecd shxadd-load-fusion single-element-vec-fp64 \
+             smaia smcdeleg smcntrpmf smcsrind smctr smdbltrp smepmp smmpm smnpm smrnmi smstateen \
+             ssaia ssccfg ssccptr sscofpmf sscounterenw sscsrind ssctr ssdbltrp ssnpm sspm \
+             ssqosid ssstateen ssstrict sstc sstvala sstvecd ssu64xl supm svade svadu svbare \
+             svinval svnapot svpbmt svvptc unaligned-scalar-mem unaligned-vector-mem \
+             use-postra-scheduler v vl-dependent-latency vxrm-pipeline-flush xandesbfhcvt \
+             xandesperf xandesvbfhcvt xandesvdot xandesvpackfph xandesvsinth xandesvsintload \
+             xcvalu xcvbi xcvbitmanip xcvelw xcvmac xcvmem xcvsimd xmipscbop xmipscmov \
+             xmipsexectl xmipslsp xsfcease xsfmm128t xsfmm16t xsfmm32a16f xsfmm32a32f xsfmm32a8f \
+             xsfmm32a8i xsfmm32t xsfmm64a64f xsfmm64t xsfmmbase xsfvcp xsfvfbfexp16e xsfvfexp16e \
+             xsfvfexp32e xsfvfexpa xsfvfexpa64e xsfvfnrclipxfqf xsfvfwmaccqqq xsfvqmaccdod \
+             xsfvqmaccqoq xsifivecdiscarddlone xsifivecflushdlone xsmtvdot xtheadba xtheadbb \
+             xtheadbs xtheadcmo xtheadcondmov xtheadfmemidx xtheadmac xtheadmemidx xtheadmempair \
+             xtheadsync xtheadvdot xventanacondops za128rs za64rs zabha zacas zalasr zama16b \
+             zawrs zbc zbkb zbkc zbkx zcb zcmop zexth-fusion zextw-fusion zfa zfbfmin zfh zfhmin \
+             zic64b zicbom zicbop zicboz ziccamoa ziccamoc ziccif zicclsm ziccrse zicntr zifencei \
+             zihintntl zihintpause zihpm zilsd-4byte-align zimop zk zkn zknd zkne zknh zkr zks \
+             zksed zksh zkt ztso zvbb zvbc zve32f zve32x zve64d zve64f zve64x zvfbfmin zvfbfwma \
+             zvfh zvfhmin zvkb zvkg zvkn zvknc zvkned zvkng zvknha zvknhb zvks zvksc zvksed zvksg \
+             zvksh zvkt zvl1024b zvl128b zvl16384b zvl2048b zvl256b zvl32768b zvl32b zvl4096b \
+             zvl512b zvl64b zvl65536b zvl8192b",
+            "has_v has_zbc has_zbkb has_zcb has_zfa has_zfh has_zfhmin has_zifencei has_zvbb \
+             has_zvfh zvl32b zvl64b zvl128b zvl256b zvl512b zvl1024b zvl2048b zvl4096b zvl8192b \
+             zvl16384b zvl32768b zvl65536b has_zvl32b has_zvl64b has_zvl128b has_zvl256b \
+             has_zvl512b has_zvl1024b has_zvl2048b has_zvl4096b has_zvl8192b has_zvl16384b \
+             has_zvl32768b has_zvl65536b",
+        ),
+    ],
+    cpus: &[
+        (
+            "generic generic-ooo generic-rv64 andes-ax25 andes-ax45 andes-ax45mpv andes-nx45 \
+             rocket-rv64 sifive-s54 sifive-s76 sifive-u54 sifive-u74 syntacore-scr4-rv64 \
+             syntacore-scr5-rv64",
+            &[],
+        ),
+        ("mips-p8700 sifive-p550 sifive-x280", &[Zba, Zbb]),
+        (
+            "sifive-p450 sifive-p470 sifive-p670 syntacore-scr7 veyron-v1 xiangshan-nanhu",
+            &[Zba, Zbb, Zbs],
+        ),
+        (
+            "sifive-p870 sifive-x390 spacemit-x60 tt-ascalon-d8 xiangshan-kunminghu",
+            &[Zba, Zbb, Zbs, Zicond],
+        ),
+    ],
+};
+
+const AARCH64: Names = Names {
+    baseline: &[],
+    features: &[
+        row(Used(Lse), "lse", "has_lse"),
+        row(Used(Bti), "", "use_bti"),
+        row(Used(SignReturn), "", "sign_return_address"),
+        row(Used(SignAll), "", "sign_return_address_all"),
+        row(Used(SignKeyB), "", "sign_return_address_with_bkey"),
+        row(Used(Csdb), "", "use_csdb"),
+        row(
+            Implies(&[Lse]),
+            "all lse128 v8.1a v8.2a v8.3a v8.4a v8.5a v8.6a v8.7a v8.8a v8.9a v9.1a v9.2a v9.3a \
+             v9.4a v9.5a v9.6a v9.7a v9a",
+            "",
+        ),
+        row(Required, "fp-armv8 neon", ""),
+        row(
+            Refused,
+            "call-saved-x10 call-saved-x11 call-saved-x12 call-saved-x13 call-saved-x14 \
+             call-saved-x15 call-saved-x18 call-saved-x8 call-saved-x9 execute-only \
+             fix-cortex-a53-835769 harden-sls-blr harden-sls-nocomdat harden-sls-retbr \
+             reserve-lr-for-ra reserve-x1 reserve-x10 reserve-x11 reserve-x12 reserve-x13 \
+             reserve-x14 reserve-x15 reserve-x18 reserve-x2 reserve-x20 reserve-x21 reserve-x22 \
+             reserve-x23 reserve-x24 reserve-x25 reserve-x26 reserve-x27 reserve-x28 reserve-x3 \
+             reserve-x4 reserve-x5 reserve-x6 reserve-x7 reserve-x9 strict-align tagged-globals \
+             tpidr-el1 tpidr-el2 tpidr-el3 tpidrro-el0",
+            "",
+        ),
+        row(
+            Unused,
+            "CONTEXTIDREL2 addr-lsl-slow-14 aes aggressive-fma aggressive-interleaving \
+             alternate-sextload-cvt-f32-pattern altnzcv alu-lsl-fast am amvs \
+             arith-bcc-fusion arith-cbz-fusion ascend-store-address avoid-ldapur balance-fp-ops \
+             bf16 brbe bti btie ccdp ccidx ccpp chk clrbhb cmh \
+             cmp-bcc-fusion cmpbr complxnum cpa crc crypto cssc d128 disable-fast-inc-vl \
+             disable-latency-sched-heuristic disable-ldp disable-maximize-scalable-bandwidth \
+             disable-stp disable-unpredicated-ld-st-lower dit dotprod ecv el2vmsa el3 \
+             enable-select-opt ete exynos-cheap-as-move f16f32dot f16f32mm f16mm f32mm f64mm \
+             f8f16mm f8f32mm faminmax fgt flagm fmv force-32bit-jump-tables fp16fml fp8 fp8dot2 \
+             fp8dot4 fp8fma fpac fprcvt fptoint fullfp16 fuse-address fuse-addsub-2reg-const1 \
+             fuse-adrp-add fuse-aes fuse-arith-logic fuse-crypto-eor fuse-csel fuse-cset \
+             fuse-literals gcie gcs hbc hcx i8mm ite jsconv ldp-aligned-only lor ls64 lscp lse2 \
+             lsfe lsui lut max-interleave-factor-4 mec mops mops-go mpam mpamv2 mte mtetc nmi \
+             no-bti-at-return-twice no-neg-immediates no-sve-fp-ld1r no-zcz-fpr64 nv occmo \
+             outline-atomics pan pan-rwv pauth pauth-lr pcdphint perfmon poe2 pops \
+             predictable-select-expensive predres prfm-slc-target rand ras rasv2 rcpc rcpc-immo \
+             rcpc3 rdm rme sb sel2 sha2 sha3 slow-misaligned-128store slow-paired-128 \
+             slow-strqro-store sm4 sme sme-b16b16 sme-f16f16 sme-f64f64 sme-f8f16 sme-f8f32 \
+             sme-fa64 sme-i16i64 sme-lutv2 sme-mop4 sme-tmop sme2 sme2p1 sme2p2 sme2p3 spe \
+             spe-eef specres2 specrestrict ssbs ssve-aes ssve-bitperm ssve-fexpa ssve-fp8dot2 \
+             ssve-fp8dot4 ssve-fp8fma store-pair-suppress stp-aligned-only sve sve-aes sve-aes2 \
+             sve-b16b16 sve-b16mm sve-bfscale sve-bitperm sve-f16f32mm sve-sha3 sve-sm4 sve2 \
+             sve2-aes sve2-bitperm sve2-sha3 sve2-sm4 sve2p1 sve2p2 sve2p3 tev the tlb-rmi tlbid \
+             tlbiw tracev8.4 trbe uaops use-experimental-zeroing-pseudos \
+             use-fixed-over-scalable-if-equal-cost use-postra-scheduler \
+             use-reciprocal-square-root use-wzr-to-vec-move v8a v8r vh wfxt xs zcm-fpr128 \
+             zcm-fpr32 zcm-fpr64 zcm-gpr32 zcm-gpr64 zcz-fp-workaround zcz-fpr128 zcz-gpr32 \
+             zcz-gpr64",
+            "has_dotprod has_fp16 has_i8mm has_pauth",
+        ),
+    ],
+    cpus: &[
+        (
+            "generic apple-a10 apple-a7 apple-a8 apple-a9 cortex-a34 cortex-a35 cortex-a53 \
+             cortex-a57 cortex-a72 cortex-a73 cyclone exynos-m3 falkor kryo thunderx thunderxt81 \
+             thunderxt83 thunderxt88",
+            &[],
+        ),
+        (
+            "a64fx ampere1 ampere1a ampere1b ampere1c apple-a11 apple-a12 apple-a13 apple-a14 \
+             apple-a15 apple-a16 apple-a17 apple-a18 apple-a19 apple-m1 apple-m2 apple-m3 \
+             apple-m4 apple-m5 apple-s10 apple-s4 apple-s5 apple-s6 apple-s7 apple-s8 apple-s9 \
+             c1-nano c1-premium c1-pro c1-ultra carmel cobalt-100 cortex-a320 cortex-a510 \
+             cortex-a520 cortex-a520ae cortex-a55 cortex-a65 cortex-a65ae cortex-a710 cortex-a715 \
+             cortex-a720 cortex-a720ae cortex-a725 cortex-a75 cortex-a76 cortex-a76ae cortex-a77 \
+             cortex-a78 cortex-a78ae cortex-a78c cortex-r82 cortex-r82ae cortex-x1 cortex-x1c \
+             cortex-x2 cortex-x3 cortex-x4 cortex-x925 exynos-m4 exynos-m5 fujitsu-monaka gb10 \
+             grace neoverse-512tvb neoverse-e1 neoverse-n1 neoverse-n2 neoverse-n3 neoverse-v1 \
+             neoverse-v2 neoverse-v3 neoverse-v3ae olympus oryon-1 saphira thunderx2t99 \
+             thunderx3t110 tsv110",
+            &[Lse],
+        ),
+    ],
+};
