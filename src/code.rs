@@ -1,7 +1,7 @@
 //! What compiling a function gives.
 
-use crate::Target;
-use crate::ir::{Signature, Symbol, TrapCode};
+use crate::ir::{Name, Signature, Symbol, TrapCode};
+use crate::{Error, ErrorKind, Result, Target};
 
 /// One function's machine code, not yet linked.
 #[derive(Clone, Debug)]
@@ -46,6 +46,32 @@ impl Code {
     /// The record of each reachable `stackmap` instruction, in address order.
     pub fn stack_maps(&self) -> &[StackMap] {
         &self.stack_maps
+    }
+
+    /// Refuses a direct call that does not fit its callee, where `defined` knows the callee.
+    pub(crate) fn check_calls<'a>(
+        &self,
+        defined: impl Fn(&str) -> Option<&'a Signature>,
+    ) -> Result<()> {
+        let mut called = None;
+        for (name, declared) in &self.callees {
+            let Some(actual) = defined(name).filter(|actual| !declared.can_call(actual)) else {
+                continue;
+            };
+            // A declaration that only gives an address may say anything.
+            let called: &rustc_hash::FxHashSet<_> = called.get_or_insert_with(|| {
+                let calls = self.relocations.iter().filter(|r| r.kind == RelocationKind::Call);
+                calls.map(|call| &call.symbol).collect()
+            });
+            if called.contains(name) {
+                let name = Name(name);
+                let message = format!("{name} is called as `{declared}` but defined as `{actual}`");
+                return Err(Error::new(ErrorKind::Symbol, message)
+                    .in_function(Name(&self.name))
+                    .help("declare it with the signature of its definition"));
+            }
+        }
+        Ok(())
     }
 }
 

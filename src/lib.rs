@@ -10,6 +10,7 @@ mod compile;
 mod error;
 pub mod ir;
 mod limits;
+pub mod object;
 mod options;
 mod report;
 mod settings;

@@ -1,5 +1,7 @@
 //! The processors that eyot compiles for.
 
+pub(crate) mod link;
+
 mod features;
 mod host;
 mod names;

@@ -1,0 +1,115 @@
+//! What linking needs to know about an architecture.
+
+#[cfg(feature = "aarch64")]
+#[path = "aarch64/link.rs"]
+mod aarch64;
+#[cfg(feature = "riscv64")]
+#[path = "riscv64/link.rs"]
+mod riscv64;
+
+use super::{Arch, Target};
+use crate::code::RelocationKind;
+use crate::{Error, Result};
+use object::elf::RelocationType;
+
+/// Fills the gaps between functions. A run of zeros is an illegal instruction on every target.
+pub(crate) const FILL: u8 = 0;
+
+/// The facts that differ between architectures. Wherever there is an `insts`, it starts at the
+/// first instruction of a relocation.
+pub(crate) trait Link: Sync {
+    fn facts(&self) -> &'static Facts;
+
+    /// Makes `insts`, which will run at `place`, a reference of `kind` to `target`. It may turn an
+    /// `Address` into a `TableEntry` or back. Changes nothing and fails if `target` is too far.
+    #[must_use]
+    fn patch(&self, kind: RelocationKind, insts: &mut [u8], place: u64, target: u64) -> bool;
+
+    /// The ELF relocations for the first instruction and the second.
+    fn elf_types(&self, kind: RelocationKind, insts: &[u8]) -> (RelocationType, Second);
+
+    /// Assembly for `insts`, as lines. `label` is free for it to define.
+    fn symbolic(&self, kind: RelocationKind, insts: &[u8], symbol: &str, label: &str) -> String;
+
+    /// What a file says about itself if it holds code for all of `targets`.
+    fn header(&self, targets: &[Target]) -> Header;
+
+    /// The length of the instruction that starts with `byte`, even if it is unknown.
+    fn instruction_len(&self, byte: u8) -> usize;
+
+    #[cfg(feature = "disasm")]
+    fn capstone(&self) -> capstone::CsResult<capstone::Capstone>;
+}
+
+pub(crate) struct Facts {
+    pub architecture: object::Architecture,
+    /// Stores a symbol's address in 64 bits.
+    pub absolute: RelocationType,
+    /// The bytes that a `Call` relocation covers. The other kinds cover eight.
+    pub call_len: usize,
+    /// How far a call reaches, either way. The other kinds reach at least as far.
+    pub call_reach: usize,
+    /// Whether an `Address` depends on the distance alone, not on where the section is placed.
+    pub relative_addresses: bool,
+    /// Jumps to the address stored right after these instructions, which fill whole doublewords.
+    /// It changes only a register that holds nothing at a call.
+    pub veneer: &'static [u32],
+    /// Starts a comment in assembly.
+    pub comment: &'static str,
+}
+
+impl Facts {
+    /// The bytes that a relocation covers.
+    pub fn len(&self, kind: RelocationKind) -> usize {
+        if kind == RelocationKind::Call { self.call_len } else { 8 }
+    }
+}
+
+/// The ELF relocation of a pair's second instruction.
+#[cfg_attr(not(all(feature = "riscv64", feature = "aarch64")), allow(dead_code))]
+pub(crate) enum Second {
+    None,
+    /// It names the same symbol as the first.
+    OfSymbol(RelocationType),
+    /// It names a label on the first instruction.
+    OfFirst(RelocationType),
+}
+
+#[derive(Default)]
+pub(crate) struct Header {
+    pub e_flags: object::elf::FileFlags,
+    /// A section of build attributes: its name, type and contents.
+    pub attributes: Option<(&'static str, object::elf::SectionType, Vec<u8>)>,
+    /// A GNU property and its value.
+    pub property: Option<(object::elf::GnuPropertyType, u32)>,
+    /// Lines that make an assembler accept every instruction, and encode each as written.
+    pub directives: String,
+}
+
+/// How to link code for `arch`.
+pub(crate) fn for_arch(arch: Arch) -> Result<&'static dyn Link> {
+    match arch {
+        #[cfg(feature = "riscv64")]
+        Arch::Riscv64 => Ok(&riscv64::Riscv64),
+        #[cfg(feature = "aarch64")]
+        Arch::Aarch64 => Ok(&aarch64::Aarch64),
+        #[allow(unreachable_patterns)]
+        _ => Err(Error::unsupported(format!("this build of eyot leaves out {arch:?}"))
+            .help("turn on the cargo feature of that name, in lower case")),
+    }
+}
+
+/// The 32-bit instruction `index`.
+fn word(insts: &[u8], index: usize) -> u32 {
+    u32::from_le_bytes(insts.as_chunks().0[index])
+}
+
+fn set_words(insts: &mut [u8], words: &[u32]) {
+    for (inst, word) in insts.as_chunks_mut().0.iter_mut().zip(words) {
+        *inst = word.to_le_bytes();
+    }
+}
+
+fn fits(value: i64, bits: u32) -> bool {
+    matches!(value >> (bits - 1), 0 | -1)
+}
