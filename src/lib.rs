@@ -8,17 +8,22 @@
 mod code;
 mod compile;
 mod error;
+mod interpret;
 pub mod ir;
 mod limits;
 pub mod object;
 mod options;
+mod read;
 mod report;
 mod settings;
+mod suggest;
 mod target;
 
 pub use code::{Code, Location, StackMap, TrapSite};
 pub use compile::Context;
 pub use error::{Error, ErrorKind, Result};
+pub use interpret::{Interpreter, Outcome};
 pub use options::{Fold, OptLevel, Options};
+pub use read::clif;
 pub use report::{Firing, Rule, Stats};
 pub use target::{Arch, Target};

@@ -2,6 +2,8 @@
 
 use crate::{Error, ErrorKind, Result};
 
+/// Bytes in one text.
+pub(crate) const TEXT: usize = 1 << 31;
 /// Values and instructions in one function.
 pub(crate) const VALUES: usize = 1 << 24;
 /// Parameters, or results, in one signature.
@@ -16,6 +18,10 @@ pub(crate) const RECORDED: usize = 0xffff;
 pub(crate) const SHADOW: usize = 1 << 16;
 /// Bytes of code in one function, or in functions that are linked together.
 pub(crate) const CODE: usize = 1 << 30;
+/// Bytes of stack in the interpreter.
+pub(crate) const INTERPRETER_STACK: usize = 1 << 28;
+/// Values in all the calls that the interpreter has in progress.
+pub(crate) const INTERPRETER_VALUES: usize = 1 << 25;
 
 /// Refuses `count` of `what` if that is more than `limit`.
 pub(crate) fn check(what: &str, count: usize, limit: usize) -> Result<()> {

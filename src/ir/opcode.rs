@@ -127,6 +127,11 @@ impl Info {
 }
 
 impl Opcode {
+    /// The name of every instruction of the text format.
+    pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+        TABLE.iter().filter(|info| info.effect != Effect::Internal).map(|info| info.name)
+    }
+
     #[inline]
     pub(crate) fn info(self) -> &'static Info {
         &TABLE[self as usize]

@@ -1,0 +1,350 @@
+//! Control flow, calls and memory accesses. Calls nest in a vector, not on the host's stack.
+
+use super::library::ROUTINES;
+use super::memory::{Layout, Memory, TOP};
+use super::{Interpreter, Stop, float, integer, undefined};
+use crate::ir::{
+    Block, Effect, FuncRef, Function, Global, GlobalData, MemFlags, Name, Node, Opcode, Purpose,
+    Scalar, Signature, TrapCode, Type, Value,
+};
+use crate::{Error, ErrorKind, Result, limits};
+use rustc_hash::FxHashMap;
+
+/// Functions, then library routines, have addresses from here, `SPACING` apart.
+const CODE: u64 = 0x1000_0000;
+const SPACING: u64 = 16;
+
+/// A call in progress.
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    func: &'a Function,
+    index: usize,
+    block: Block,
+    /// Which of the block's instructions is running.
+    at: usize,
+    /// Where its values start in `Machine::values`.
+    base: usize,
+    /// The address of the caller's frame pointer and the return address, as on a real machine.
+    record: u64,
+    /// The address of its slots, which is also its stack pointer.
+    slots: u64,
+}
+
+impl Frame<'_> {
+    fn inst(&self) -> Value {
+        let next = self.func.insts(self.block).get(self.at).copied();
+        next.unwrap_or(self.func.terminator(self.block))
+    }
+}
+
+pub(super) struct Machine<'a> {
+    program: &'a Interpreter<'a>,
+    frames: Vec<Frame<'a>>,
+    /// Never cleared: dominance puts a write before each read.
+    values: Vec<u128>,
+    /// Arguments or results on their way to a block or a frame.
+    passed: Vec<Scalar>,
+    layouts: FxHashMap<usize, Layout>,
+    memory: Memory,
+    steps: u64,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(program: &'a Interpreter<'a>) -> Self {
+        let (frames, values, passed, layouts) = Default::default();
+        Self { program, frames, values, passed, layouts, memory: Memory::new(), steps: 0 }
+    }
+
+    pub fn run(mut self, index: usize, args: &[Scalar]) -> Result<Vec<Scalar>, Stop> {
+        self.passed.extend(args);
+        let func = &self.program.functions[index];
+        self.enter(index).map_err(|stop| stop.map_error(|error| func.blame(error)))?;
+        while let Some(&frame) = self.frames.last() {
+            let blame = |error| frame.func.blame_inst(frame.inst(), error);
+            self.step(&frame).map_err(|stop| stop.map_error(blame))?;
+        }
+        Ok(self.passed)
+    }
+
+    fn get(&self, frame: &Frame, value: Value) -> Scalar {
+        Scalar::from_bits(frame.func.ty(value), self.values[frame.base + value.index()])
+    }
+
+    fn set(&mut self, frame: &Frame, value: Value, bits: u128) {
+        self.values[frame.base + value.index()] = bits;
+    }
+
+    fn pass(&mut self, frame: &Frame, values: &[Value]) {
+        let mut passed = std::mem::take(&mut self.passed);
+        passed.clear();
+        passed.extend(values.iter().map(|&value| self.get(frame, value)));
+        self.passed = passed;
+        self.steps += values.len() as u64 / 8;
+    }
+
+    fn receive(&mut self, frame: &Frame, values: impl Iterator<Item = Value>) {
+        for (value, passed) in values.zip(&self.passed) {
+            self.values[frame.base + value.index()] = passed.bits();
+        }
+    }
+
+    fn go_to(&mut self, block: Block, at: usize) {
+        if let Some(frame) = self.frames.last_mut() {
+            (frame.block, frame.at) = (block, at);
+        }
+    }
+
+    fn step(&mut self, frame: &Frame<'a>) -> Result<(), Stop> {
+        self.steps += 1;
+        if self.steps > self.program.step_limit {
+            let message = format!("still running after {} steps", self.program.step_limit);
+            return Err(Error::new(ErrorKind::Limit, message).help("is this loop endless?").into());
+        }
+        let (func, inst) = (frame.func, frame.inst());
+        let node = func.node(inst);
+        let args = node.args.map(|arg| self.get(frame, arg));
+        if let Some(signature) = func.call_signature(node) {
+            return self.call(frame, node, args[0], &func.signatures[signature.index()]);
+        }
+        if node.op.effect() == Effect::Terminator {
+            return self.terminate(frame, node, args[0]);
+        }
+        if node.op == Opcode::Isplit {
+            self.set(frame, inst, args[0].bits());
+            self.set(frame, inst.result(1), args[0].bits() >> node.ty.bits());
+        } else if node.op.info().results.len() == 2 {
+            let (result, overflowed) = integer::overflowing(node.op, args);
+            self.set(frame, inst, result);
+            self.set(frame, inst.result(1), overflowed.into());
+        } else {
+            let result = self.evaluate(frame, node, args)?;
+            self.set(frame, inst, result);
+        }
+        self.go_to(frame.block, frame.at + 1);
+        Ok(())
+    }
+
+    /// Runs an instruction with at most one result.
+    fn evaluate(&mut self, frame: &Frame, node: &Node, args: [Scalar; 3]) -> Result<u128, Stop> {
+        use Opcode::*;
+        let func = frame.func;
+        let word = match node.op {
+            Trapz | Trapnz if (args[0].bits() == 0) == (node.op == Trapz) => {
+                return Err(Stop::Trap(node.get()));
+            }
+            Trapz | Trapnz | Nop | SequencePoint | Fence | Stackmap => 0,
+            Debugtrap => return Err(Error::unsupported("there is no debugger to stop in").into()),
+            LoadParam => {
+                return Ok(self.get(frame, func.params(Block::ENTRY)[node.tag as usize]).bits());
+            }
+            StackAddr => {
+                let slot = frame.slots + self.layouts[&frame.index].offsets[node.tag as usize];
+                slot.wrapping_add_signed(node.get::<i32>().into())
+            }
+            FuncAddr => address_of(self.find(&func.callees[node.get::<FuncRef>().index()].name)?),
+            SymbolValue | TlsValue => self.global(frame, node.get())?,
+            GetFramePointer => frame.record,
+            GetStackPointer => frame.slots,
+            GetReturnAddress => self.load_word(MemFlags::trusted(), frame.record + 8)?,
+            AtomicLoad | AtomicStore | AtomicRmw | AtomicCas => return self.atomic(node, args),
+            _ if matches!(node.op.effect(), Effect::Load | Effect::Store) => {
+                return self.access(node, args);
+            }
+            _ => {
+                if let Some(result) = integer::evaluate(node, args)? {
+                    return Ok(result);
+                }
+                let unknown = || Error::internal("the interpreter lacks this instruction").into();
+                return float::evaluate(node, args)?.ok_or_else(unknown);
+            }
+        };
+        Ok(word.into())
+    }
+
+    fn access(&mut self, node: &Node, [x, y, _]: [Scalar; 3]) -> Result<u128, Stop> {
+        let address =
+            |base: Scalar| (base.bits() as u64).wrapping_add_signed(node.get::<i32>().into());
+        let in_memory = |ty| Type::int_of_bytes(node.op.access_bytes(ty));
+        if node.op.effect() == Effect::Store {
+            let value = Scalar::from_bits(in_memory(x.ty()), x.bits());
+            return self.memory.store(node.get(), address(y), value).map(|()| 0);
+        }
+        let value = self.memory.load(node.get(), address(x), in_memory(node.ty))?;
+        Ok(if node.op.is_signed_load() { value.signed() as u128 } else { value.bits() })
+    }
+
+    fn atomic(&mut self, node: &Node, [x, y, z]: [Scalar; 3]) -> Result<u128, Stop> {
+        let flags = node.get::<MemFlags>().aligned();
+        if node.op == Opcode::AtomicStore {
+            return self.memory.store(flags, y.bits() as u64, x).map(|()| 0);
+        }
+        let old = self.memory.load(flags, x.bits() as u64, node.ty)?;
+        let new = match node.op {
+            Opcode::AtomicRmw => Scalar::from_bits(node.ty, integer::combine(node.get(), old, y)),
+            Opcode::AtomicCas if old == y => z,
+            _ => old,
+        };
+        self.memory.store(flags, x.bits() as u64, new)?;
+        Ok(old.bits())
+    }
+
+    fn load_word(&mut self, flags: MemFlags, address: u64) -> Result<u64, Stop> {
+        Ok(self.memory.load(flags, address, Type::I64)?.bits() as u64)
+    }
+
+    /// The value of a symbol or a stack limit. The verifier has ruled out cycles.
+    fn global(&mut self, frame: &Frame, mut global: Global) -> Result<u64, Stop> {
+        let func = frame.func;
+        let mut chain = vec![&func.globals[global.index()]];
+        while let GlobalData::Load { base, .. } | GlobalData::Add { base, .. } =
+            func.globals[global.index()]
+        {
+            global = base;
+            chain.push(&func.globals[global.index()]);
+        }
+        self.steps += chain.len() as u64;
+        chain.into_iter().rev().try_fold(0u64, |base, step| match *step {
+            GlobalData::VmContext => {
+                let mut params = func.signature.params.iter().zip(func.params(Block::ENTRY));
+                let found = params.find(|(param, _)| param.purpose == Purpose::VmContext);
+                Ok(found.map_or(0, |(_, &value)| self.get(frame, value).bits() as u64))
+            }
+            GlobalData::Symbol { ref name, offset, .. } => {
+                Ok(address_of(self.find(name)?).wrapping_add_signed(offset))
+            }
+            GlobalData::Add { offset, .. } => Ok(base.wrapping_add_signed(offset)),
+            GlobalData::Load { offset, flags, .. } => {
+                self.load_word(flags, base.wrapping_add_signed(offset.into()))
+            }
+        })
+    }
+
+    fn terminate(&mut self, frame: &Frame, node: &Node, x: Scalar) -> Result<(), Stop> {
+        let edges = frame.func.edges_from(frame.block);
+        let edge = match node.op {
+            Opcode::Jump => edges[0],
+            Opcode::Brif => edges[usize::from(x.bits() == 0)],
+            Opcode::BrTable => *edges[1..].get(x.bits() as usize).unwrap_or(&edges[0]),
+            Opcode::Return => {
+                self.pass(frame, frame.func.listed(node));
+                self.leave();
+                self.resume();
+                return Ok(());
+            }
+            _ => return Err(Stop::Trap(node.get())),
+        };
+        self.pass(frame, frame.func.values(edge.args));
+        self.receive(frame, frame.func.params(edge.to).iter().copied());
+        self.go_to(edge.to, 0);
+        Ok(())
+    }
+
+    /// The index of a function or, counting on from those, of a library routine.
+    fn find(&self, name: &str) -> Result<usize> {
+        let routine = || ROUTINES.iter().position(|row| row.0 == name);
+        let routine = || Some(self.program.functions.len() + routine()?);
+        self.program.find(name)?.or_else(routine).ok_or_else(|| undefined(name))
+    }
+
+    fn find_at(&self, address: u64) -> Result<usize> {
+        let index = (address.wrapping_sub(CODE) / SPACING) as usize;
+        if index < self.program.functions.len() + ROUTINES.len() && address_of(index) == address {
+            return Ok(index);
+        }
+        Err(Error::invalid(format!("{address:#x} is not the address of a function")))
+    }
+
+    fn call(
+        &mut self,
+        frame: &Frame,
+        node: &Node,
+        x: Scalar,
+        used: &Signature,
+    ) -> Result<(), Stop> {
+        let index = match node.op {
+            Opcode::Call | Opcode::ReturnCall => {
+                self.find(&frame.func.callees[node.get::<FuncRef>().index()].name)?
+            }
+            _ => self.find_at(x.bits() as u64)?,
+        };
+        self.pass(frame, frame.func.listed(node));
+        if let Some(callee) = self.program.functions.get(index) {
+            check_signature(used, callee.name(), &callee.signature)?;
+            if node.op.is_tail_call() {
+                self.leave();
+            }
+            return self.enter(index);
+        }
+        let (name, routine) = ROUTINES[index - self.program.functions.len()];
+        let mut signature = routine.signature();
+        // C lets a caller ignore the result.
+        signature.results.truncate(used.results.len());
+        check_signature(used, name, &signature)?;
+        let (result, bytes) = routine.call(&self.passed, &mut self.memory)?;
+        self.steps += bytes / 64;
+        self.passed.clear();
+        self.passed.push(result);
+        self.resume();
+        Ok(())
+    }
+
+    /// Starts a function, with the arguments that were passed.
+    fn enter(&mut self, index: usize) -> Result<(), Stop> {
+        let func = &self.program.functions[index];
+        let caller = self.frames.last();
+        let base = caller.map_or(0, |caller| caller.base + caller.func.nodes.len());
+        let link = caller.map_or([0, CODE - 4], |c| [c.record, address_of(c.index) + 4]);
+        let end = base + func.nodes.len();
+        limits::check("nested calls", self.frames.len() + 1, self.program.depth_limit)?;
+        limits::check("values in nested calls", end, limits::INTERPRETER_VALUES)?;
+        self.values.resize(self.values.len().max(end), 0);
+
+        let record = self.memory.reserve(16, 16)?;
+        let link = Scalar::from_bits(Type::I128, u128::from(link[1]) << 64 | u128::from(link[0]));
+        self.memory.store(MemFlags::trusted(), record, link)?;
+        let layout = self.layouts.entry(index).or_insert_with(|| Layout::of(func));
+        let slots = self.memory.reserve(layout.size, layout.align)?;
+        let frame = Frame { func, index, block: Block::ENTRY, at: 0, base, record, slots };
+        self.receive(&frame, func.params(Block::ENTRY).iter().copied());
+        self.frames.push(frame);
+        match func.stack_limit {
+            Some(limit) if slots < self.global(&frame, limit)? => {
+                Err(TrapCode::STACK_OVERFLOW.into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn leave(&mut self) {
+        self.frames.pop();
+        self.memory.pointer = self.frames.last().map_or(TOP, |caller| caller.slots);
+    }
+
+    /// Gives the results that were passed to the call that waits for them, if any.
+    fn resume(&mut self) {
+        if let Some(&caller) = self.frames.last() {
+            self.receive(&caller, caller.func.results(caller.inst()));
+            self.go_to(caller.block, caller.at + 1);
+        }
+    }
+}
+
+impl Stop {
+    fn map_error(self, change: impl FnOnce(Error) -> Error) -> Self {
+        match self {
+            Self::Error(error) => Self::Error(change(error)),
+            trap => trap,
+        }
+    }
+}
+
+fn address_of(index: usize) -> u64 {
+    CODE + SPACING * index as u64
+}
+
+fn check_signature(used: &Signature, name: &str, defined: &Signature) -> Result<()> {
+    if used.can_call(defined) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{} is called as {used}, but defined as {defined}", Name(name))))
+}

@@ -1,0 +1,107 @@
+//! The reference interpreter: what each instruction means.
+//!
+//! It shares no arithmetic with the folds or the targets, so that it can judge them.
+
+mod float;
+mod integer;
+mod library;
+mod machine;
+mod memory;
+
+use crate::ir::{Function, Name, Scalar, TrapCode};
+use crate::{Error, ErrorKind, Result};
+use machine::Machine;
+use rustc_hash::FxHashMap;
+
+/// Runs functions without compiling them.
+///
+/// They can reach only their own stack slots, each other, and the C library's `memcpy`, `memmove`,
+/// `memset`, `memcmp`, `fma` and rounding functions. An access anywhere else traps. A broken
+/// promise that the interpreter notices, such as `notrap` on that access, is an error.
+pub struct Interpreter<'a> {
+    functions: &'a [Function],
+    /// `None` for a name that is defined twice.
+    by_name: FxHashMap<&'a str, Option<usize>>,
+    step_limit: u64,
+    depth_limit: usize,
+}
+
+/// How a call ended.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The function returned these results.
+    Returned(Vec<Scalar>),
+    /// It, or a function that it called, trapped.
+    Trapped(TrapCode),
+}
+
+/// Why execution cannot go on.
+enum Stop {
+    Trap(TrapCode),
+    Error(Error),
+}
+
+impl From<TrapCode> for Stop {
+    fn from(code: TrapCode) -> Self {
+        Self::Trap(code)
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl<'a> Interpreter<'a> {
+    /// An interpreter for `functions`, which call each other by name.
+    pub fn new(functions: &'a [Function]) -> Self {
+        let mut by_name = FxHashMap::default();
+        for (index, func) in functions.iter().enumerate() {
+            by_name.entry(func.name()).and_modify(|twice| *twice = None).or_insert(Some(index));
+        }
+        Self { functions, by_name, step_limit: 100_000_000, depth_limit: 100_000 }
+    }
+
+    /// Makes a call fail after about `steps` instructions. The default is 100 million.
+    #[must_use]
+    pub fn with_step_limit(self, steps: u64) -> Self {
+        Self { step_limit: steps, ..self }
+    }
+
+    /// Makes a call fail once more than `depth` calls are in progress. The default is 100,000.
+    #[must_use]
+    pub fn with_depth_limit(self, depth: usize) -> Self {
+        Self { depth_limit: depth, ..self }
+    }
+
+    /// Calls the function `name`, on a fresh stack.
+    pub fn call(&mut self, name: &str, args: &[Scalar]) -> Result<Outcome> {
+        let index = self.find(name)?.ok_or_else(|| undefined(name))?;
+        let func = &self.functions[index];
+        let params = func.signature.params.iter().map(|param| param.ty);
+        if !params.eq(args.iter().map(|arg| arg.ty())) {
+            let message = format!("the arguments {args:?} do not fit {}", func.signature);
+            return Err(func.blame(Error::invalid(message)));
+        }
+        match Machine::new(self).run(index, args) {
+            Ok(results) => Ok(Outcome::Returned(results)),
+            Err(Stop::Trap(code)) => Ok(Outcome::Trapped(code)),
+            Err(Stop::Error(error)) => Err(error),
+        }
+    }
+
+    fn find(&self, name: &str) -> Result<Option<usize>> {
+        match self.by_name.get(name) {
+            Some(None) => {
+                Err(Error::new(ErrorKind::Symbol, format!("{} is defined twice", Name(name))))
+            }
+            found => Ok(found.copied().flatten()),
+        }
+    }
+}
+
+fn undefined(name: &str) -> Error {
+    Error::new(ErrorKind::Symbol, format!("{} is not defined", Name(name)))
+}

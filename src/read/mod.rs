@@ -1,0 +1,3 @@
+//! Readers, which turn text into functions.
+
+pub mod clif;
