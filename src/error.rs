@@ -67,6 +67,10 @@ impl Error {
         Self::new(ErrorKind::Unsupported, message)
     }
 
+    pub(crate) fn defined_twice(name: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Symbol, format!("{name} is defined twice")).help("rename one of them")
+    }
+
     pub(crate) fn internal(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Internal, message)
             .help("this is a fault in eyot: please report it with the function")

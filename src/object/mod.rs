@@ -26,7 +26,7 @@ mod layout;
 mod stack_maps;
 
 use crate::ir::{Name, Symbol};
-use crate::{Code, Error, ErrorKind, Result, Target};
+use crate::{Code, Error, Result, Target};
 use layout::Layout;
 use rustc_hash::FxHashMap;
 
@@ -61,12 +61,11 @@ impl Object {
     pub fn add(&mut self, code: Code, linkage: Linkage) -> Result<()> {
         let (name, theirs, ours) = (Name(&code.name), code.target.arch(), self.target.arch());
         if theirs != ours {
-            let message = format!("{name} is code for {theirs:?}, but the object is for {ours:?}");
+            let message = format!("{name} is code for {theirs}, but the object is for {ours}");
             return Err(Error::invalid(message).help("compile it for the object's target"));
         }
         if self.by_name.contains_key(&code.name) {
-            return Err(Error::new(ErrorKind::Symbol, format!("{name} is defined twice"))
-                .help("rename one of the two"));
+            return Err(Error::defined_twice(name));
         }
         self.by_name.insert(code.name.clone(), self.functions.len());
         self.functions.push((code, linkage));

@@ -94,8 +94,7 @@ pub(crate) fn for_arch(arch: Arch) -> Result<&'static dyn Link> {
         #[cfg(feature = "aarch64")]
         Arch::Aarch64 => Ok(&aarch64::Aarch64),
         #[allow(unreachable_patterns)]
-        _ => Err(Error::unsupported(format!("this build of eyot leaves out {arch:?}"))
-            .help("turn on the cargo feature of that name, in lower case")),
+        _ => Err(Error::unsupported(format!("this build of eyot leaves out {arch}"))),
     }
 }
 
