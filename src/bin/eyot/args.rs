@@ -1,0 +1,115 @@
+//! The command line. The comments here are its help.
+
+use clap::{Args, Parser, ValueEnum};
+use std::num::{NonZeroU16, NonZeroUsize};
+use std::path::PathBuf;
+
+/// Compiles CLIF to RISC-V and AArch64 machine code
+#[derive(Parser)]
+#[command(name = "eyot", version)]
+pub enum Command {
+    /// Compile a file to an object, assembly or folded IR
+    Compile(Compile),
+    /// Call one function of a file, and print its results
+    Run(Run),
+    /// Run filetests
+    Test(Test),
+    /// Show the rules that fire, and the code before and after
+    Explain(Input),
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// A .clif file, or - for standard input
+    pub file: PathBuf,
+    /// riscv64-linux-gnu or aarch64-linux-gnu [default: the file's, then the host's]
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// Add a processor's features, by LLVM's name for it
+    #[arg(long, value_name = "NAME")]
+    pub cpu: Option<String>,
+    /// Turn features on or off, by LLVM's names
+    #[arg(long, value_name = "+a,-b", allow_hyphen_values = true)]
+    pub features: Vec<String>,
+    /// How hard to work on the code [default: the file's opt_level, then 2]
+    #[arg(short = 'O', value_name = "LEVEL", overrides_with = "level")]
+    pub level: Option<Level>,
+    /// Turn a fold off
+    #[arg(long, value_name = "NAME")]
+    pub no_fold: Vec<String>,
+    /// Build every constant with instructions
+    #[arg(long)]
+    pub no_constant_pools: bool,
+    /// Check each register allocation, which is slow
+    #[arg(long)]
+    pub check_allocation: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Level {
+    #[value(name = "0")]
+    Quick,
+    #[value(name = "2")]
+    Speed,
+}
+
+#[derive(Args)]
+pub struct Compile {
+    #[command(flatten)]
+    pub input: Input,
+    /// Write to this file, and only if all goes well
+    #[arg(short, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// What to write [default: obj with -o, else asm]
+    #[arg(long, value_name = "KIND")]
+    pub emit: Option<Emit>,
+    /// Leave a function out
+    #[arg(long, value_name = "NAME")]
+    pub skip_function: Vec<String>,
+    /// Compile on this many threads; the output is the same
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub jobs: NonZeroUsize,
+    /// Print times, sizes and counts as JSON, in place of the default assembly
+    #[arg(long)]
+    pub stats: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Emit {
+    /// A position-independent ELF object
+    Obj,
+    /// Assembly that LLVM's assembler accepts
+    Asm,
+    /// The machine code as capstone reads it
+    Disasm,
+    /// The IR after folding
+    Ir,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub input: Input,
+    /// The function and its arguments
+    #[arg(long, value_name = "NAME(1, 2)")]
+    pub call: String,
+}
+
+#[derive(Args)]
+pub struct Test {
+    /// Files, or folders to search
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Test only this architecture, and leave out files that do not name it
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// List the rules that never fire, and fail if there is one
+    #[arg(long)]
+    pub coverage: bool,
+    /// Processor time for each call of machine code
+    #[arg(long, value_name = "SECONDS", default_value = "5")]
+    pub timeout: NonZeroU16,
+    /// Name each skipped test
+    #[arg(short, long)]
+    pub verbose: bool,
+}

@@ -1,0 +1,62 @@
+//! Calls written as text: `%name(1, 2)`.
+
+use crate::Result;
+use crate::source::{Source, find_unquoted};
+use eyot::Outcome;
+use eyot::ir::{Param, Scalar};
+
+pub struct Call {
+    /// The index of its definition.
+    pub function: usize,
+    pub args: Vec<Scalar>,
+}
+
+/// Splits `name(args) rest` into those three.
+pub fn split(text: &str) -> Result<(&str, &str, &str)> {
+    let parts = find_unquoted(text, '(').and_then(|open| {
+        let (args, rest) = text[open + 1..].split_once(')')?;
+        Some((text[..open].trim(), args, rest.trim()))
+    });
+    parts.ok_or_else(|| format!("`{text}` is not a call\n = help: write it as `name(1, 2)`"))
+}
+
+/// The index of a function that is named plainly, or as CLIF spells it.
+pub fn find(source: &Source, name: &str) -> Result<usize> {
+    source.find(name).or_else(|missing| {
+        // The reader alone knows how names are quoted.
+        let file = eyot::clif::File::read(&format!("function {name}() {{\n}}")).ok();
+        source.find(&file.and_then(|mut file| file.definitions.pop()).ok_or(missing)?.name)
+    })
+}
+
+/// Reads one literal for each of `params`, with commas between.
+pub fn values(text: &str, params: &[Param], what: &str) -> Result<Vec<Scalar>> {
+    let words: Vec<_> = match text.trim() {
+        "" => Vec::new(),
+        text => text.split(',').map(str::trim).collect(),
+    };
+    if words.len() != params.len() {
+        let (wanted, given) = (params.len(), words.len());
+        let plural = if wanted == 1 { "" } else { "s" };
+        return Err(format!("the function has {wanted} {what}{plural}, not {given}"));
+    }
+    let values = params.iter().zip(words).map(|(param, word)| Scalar::parse(param.ty(), word));
+    values.collect::<eyot::Result<_>>().map_err(|error| error.to_string())
+}
+
+/// Spells results as a run line does.
+pub fn spell(results: &[Scalar]) -> String {
+    match results {
+        [one] => one.to_string(),
+        _ => format!("[{}]", results.iter().map(Scalar::to_string).collect::<Vec<_>>().join(", ")),
+    }
+}
+
+/// Completes "the call ...".
+pub fn describe(outcome: &Outcome) -> String {
+    match outcome {
+        Outcome::Returned(results) => format!("gave {}", spell(results)),
+        Outcome::Trapped(code) => format!("trapped with {code}"),
+        other => format!("ended as {other:?}"),
+    }
+}

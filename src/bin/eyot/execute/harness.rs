@@ -1,0 +1,35 @@
+//! Functions that let a caller reach code of any signature through one of its own.
+
+use eyot::ir::{Builder, Function, MemFlags, Signature, Type};
+
+/// Each argument and result has this many bytes of a buffer.
+const CELL: i32 = 16;
+
+/// `void name(const cell *args, cell *results)`, which calls `callee`.
+pub fn trampoline(name: &str, callee: &Function) -> eyot::Result<Function> {
+    let mut b = Builder::new(name, Signature::new(&[Type::I64; 2], &[]));
+    let (args, results, flags) = (b.param(0), b.param(1), MemFlags::trusted());
+    let params = callee.signature().params().iter().zip(0..);
+    let args: Vec<_> = params.map(|(param, i)| b.load(param.ty(), flags, args, i * CELL)).collect();
+    let callee = b.callee(callee.name(), callee.signature().clone());
+    for (&result, index) in b.call(callee, &args).iter().zip(0..) {
+        b.store(flags, result, results, index * CELL);
+    }
+    b.ret(&[]);
+    b.finish()
+}
+
+/// `void name(void **out)`, which stores the address of each of `functions`.
+pub fn table<'a>(
+    name: &str,
+    functions: impl Iterator<Item = &'a Function>,
+) -> eyot::Result<Function> {
+    let mut b = Builder::new(name, Signature::new(&[Type::I64], &[]));
+    for (func, index) in functions.zip(0..) {
+        let callee = b.callee(func.name(), func.signature().clone());
+        let address = b.func_addr(callee);
+        b.store(MemFlags::trusted(), address, b.param(0), index * 8);
+    }
+    b.ret(&[]);
+    b.finish()
+}

@@ -1,0 +1,70 @@
+//! Makes one call through the JIT. A trap ends the process, with a message.
+
+use super::harness;
+use crate::output;
+use crate::setup::Setup;
+use eyot::ir::{Function, Scalar};
+use eyot::{Jit, Outcome};
+use libc::{c_int, c_void};
+use std::ptr;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+/// For the signal handler. Whatever it points at is never freed or changed.
+static RUNNING: AtomicPtr<Jit> = AtomicPtr::new(ptr::null_mut());
+
+/// Calls the first of `functions`.
+pub fn call(setup: &Setup, functions: &[Function], args: &[Scalar]) -> eyot::Result<Outcome> {
+    let trampoline = harness::trampoline("eyot.call", &functions[0])?;
+    let mut jit = Jit::with_options(setup.target, setup.options.clone())?;
+    functions.iter().chain([&trampoline]).try_for_each(|func| jit.define(func))?;
+    jit.publish()?;
+    let entry = jit.address(trampoline.name())?;
+    RUNNING.store(Box::into_raw(Box::new(jit)), Ordering::Release);
+    catch_faults();
+
+    let types = functions[0].signature().results();
+    let args: Vec<u128> = args.iter().map(|arg| arg.bits()).collect();
+    let mut results = vec![0u128; types.len()];
+    // SAFETY: the trampoline has this signature, and each buffer has a cell for every value. What
+    // the function itself does is what the user asked to run.
+    unsafe {
+        let entry: extern "C" fn(*const u128, *mut u128) = std::mem::transmute(entry);
+        entry(args.as_ptr(), results.as_mut_ptr());
+    }
+    let results =
+        types.iter().zip(results).map(|(param, bits)| Scalar::from_bits(param.ty(), bits));
+    Ok(Outcome::Returned(results.collect()))
+}
+
+fn catch_faults() {
+    for signal in [libc::SIGILL, libc::SIGSEGV, libc::SIGBUS] {
+        // SAFETY: zeros are a valid `sigaction`, and the handler has the signature that
+        // `SA_SIGINFO` asks for. Rust's runtime gives the main thread its alternate stack.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            action.sa_sigaction = report as *const () as usize;
+            action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+            libc::sigaction(signal, &action, ptr::null_mut());
+        }
+    }
+}
+
+/// The signal interrupts compiled code, not the allocator, so this may allocate.
+extern "C" fn report(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
+    // SAFETY: `RUNNING` was set before the handler, and the kernel passes a `ucontext_t`.
+    let (jit, context) = unsafe { (&*RUNNING.load(Ordering::Acquire), &*context.cast()) };
+    output::note(&match jit.trap_site(program_counter(context)) {
+        Some(site) => format!("error: the call trapped with {}", site.code),
+        None => format!("error: the call crashed with signal {signal}"),
+    });
+    // SAFETY: `_exit` may be called anywhere.
+    unsafe { libc::_exit(1) }
+}
+
+fn program_counter(_context: &libc::ucontext_t) -> usize {
+    cfg_select! {
+        target_arch = "aarch64" => _context.uc_mcontext.pc as usize,
+        target_arch = "riscv64" => _context.uc_mcontext.__gregs[0] as usize,
+        _ => 0,
+    }
+}

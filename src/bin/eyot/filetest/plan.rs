@@ -1,0 +1,144 @@
+//! What a file asks for. A file that would test less than it seems to is refused.
+
+use super::Session;
+use super::checks::{Check, Subject};
+use super::comments::{Comment, Word};
+use crate::Result;
+use crate::setup::{self, Refusal, Setup, directives};
+use crate::source::Source;
+use eyot::{ErrorKind, Target};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Interpret,
+    Run,
+    Compile,
+    Optimize,
+    Verifier,
+}
+
+const KINDS: [(&str, Kind); 5] = [
+    ("interpret", Kind::Interpret),
+    ("run", Kind::Run),
+    ("compile", Kind::Compile),
+    ("optimize", Kind::Optimize),
+    ("verifier", Kind::Verifier),
+];
+
+pub struct Plan<'a> {
+    kinds: Vec<Kind>,
+    /// One for each `target` line that is to be tested, without repeats.
+    pub setups: Vec<Setup>,
+    /// Why a `target` line that should be tested is not among them.
+    pub refusal: Option<String>,
+    pub checks: Vec<Check<'a>>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn read(session: &Session, source: &Source, comments: &'a [Comment]) -> Result<Self> {
+        let kinds = read_kinds(source)?;
+        let mut plan = Self { kinds, setups: Vec::new(), refusal: None, checks: Vec::new() };
+        plan.read_setups(source)?;
+        for comment in comments {
+            plan.admit(comment).map_err(|cause| source.blame_line(comment.line, cause))?;
+        }
+        if plan.has(Kind::Run) || plan.has(Kind::Interpret) {
+            if !comments.iter().any(Comment::is_call) {
+                return Err("the file asks to run its functions, but has no run line".to_owned());
+            }
+            source.check_names()?;
+        }
+        if source.file.definitions.is_empty() {
+            return Err("the file has no function".to_owned());
+        }
+        plan.setups.retain(|setup| session.covers(setup.target.arch()));
+        Ok(plan)
+    }
+
+    pub fn has(&self, kind: Kind) -> bool {
+        self.kinds.contains(&kind)
+    }
+
+    fn read_setups(&mut self, source: &Source) -> Result<()> {
+        // Settings are checked even where they are for another architecture.
+        if let Err((line, error)) = setup::settings(source, None)
+            && error.kind() != ErrorKind::Unsupported
+        {
+            return Err(source.blame_line(line, error));
+        }
+        let usable = setup::usable_targets(source)?.into_iter();
+        let mut targets: Vec<_> = usable.map(|(line, target)| (Some(line), target)).collect();
+        if directives(source, "target").next().is_none() {
+            if self.has(Kind::Run) || self.has(Kind::Compile) {
+                return Err("`test run` and `test compile` need a `target` line".to_owned());
+            }
+            // Any target will do for folding.
+            let any = Target::new("riscv64").or_else(|_| Target::new("aarch64"));
+            targets.extend(any.map(|target| (None, target)));
+        }
+        for (line, target) in targets {
+            self.add_setup(source, Setup::of_line(source, line, target))?;
+        }
+        Ok(())
+    }
+
+    fn add_setup(
+        &mut self,
+        source: &Source,
+        setup: std::result::Result<Setup, Refusal>,
+    ) -> Result<()> {
+        match setup {
+            Ok(setup) if self.setups.contains(&setup) => {}
+            Ok(setup) => self.setups.push(setup),
+            Err((_, error)) if error.kind() == ErrorKind::Unsupported => {
+                self.refusal = Some(error.message().to_owned());
+            }
+            Err((line, error)) => return Err(source.blame_line(line, error)),
+        }
+        Ok(())
+    }
+
+    /// Makes sure that some test will look at `comment`.
+    fn admit(&mut self, comment: &'a Comment) -> Result<()> {
+        let wanted: &[Kind] = match comment.word {
+            Word::Run | Word::Print => &[Kind::Run, Kind::Interpret, Kind::Optimize],
+            Word::Error => &[Kind::Verifier],
+            _ => &[Kind::Compile, Kind::Optimize],
+        };
+        self.require(comment, wanted)?;
+        if !comment.is_check() {
+            return Ok(());
+        }
+        let default = if self.has(Kind::Compile) { Subject::Assembly } else { Subject::Ir };
+        let Some(check) = Check::read(comment, default)? else { return Ok(()) };
+        if check.subject == Subject::Ir {
+            self.require(comment, &[Kind::Optimize])?;
+        }
+        let applies = self.setups.iter().any(|setup| check.applies_to(setup.target));
+        if !applies && !comment.qualifier.is_empty() && self.refusal.is_none() {
+            return Err(format!("no `target` line matches `{}`", comment.qualifier));
+        }
+        self.checks.push(check);
+        Ok(())
+    }
+
+    fn require(&self, comment: &Comment, any: &[Kind]) -> Result<()> {
+        if any.iter().any(|&kind| self.has(kind)) {
+            return Ok(());
+        }
+        let names = KINDS.iter().filter(|row| any.contains(&row.1));
+        let names: Vec<_> = names.map(|row| format!("`test {}`", row.0)).collect();
+        Err(format!("`{}` needs {}", comment.whole, names.join(" or ")))
+    }
+}
+
+fn read_kinds(source: &Source) -> Result<Vec<Kind>> {
+    let help = format!("\n = help: the tests are {}", KINDS.map(|row| row.0).join(", "));
+    let kinds = directives(source, "test").map(|line| {
+        let name = line.words.join(" ");
+        let kind = KINDS.iter().find(|row| row.0 == name).map(|row| row.1);
+        kind.ok_or_else(|| source.blame_line(line.line, format!("unknown test `{name}`{help}")))
+    });
+    let kinds = kinds.collect::<Result<Vec<_>>>()?;
+    if kinds.is_empty() { Err(format!("the file has no `test` line{help}")) } else { Ok(kinds) }
+}

@@ -1,0 +1,270 @@
+//! Run lines: each is one test, wherever it runs.
+
+use super::comments::{Comment, Word};
+use super::file::{Batch, FileTest, NO_TARGET, read_back};
+use super::plan::Kind;
+use super::report::{Report, Verdict};
+use crate::call::{self, Call};
+use crate::execute::{Build, Machine, Toolchain};
+use crate::{Result, tools};
+use eyot::ir::{Function, Scalar, Signature};
+use eyot::{Code, Interpreter, Outcome};
+use std::collections::{BTreeSet, HashSet};
+
+enum Expectation {
+    Equal(Vec<Scalar>),
+    Unequal(Vec<Scalar>),
+    /// Of a bare `run`.
+    NonZero,
+    Trap(String),
+    Print,
+}
+
+/// A run line whose functions can all be read.
+struct Run<'a> {
+    comment: &'a Comment<'a>,
+    call: Call,
+    expectation: Expectation,
+    /// The definitions that it may reach.
+    needs: Vec<usize>,
+    verdict: Verdict,
+    /// For `print`: each different outcome.
+    printed: Vec<Outcome>,
+}
+
+impl Expectation {
+    fn read(text: &str, signature: &Signature) -> Result<Self> {
+        let results = |text: &str| {
+            let listed = text.trim().strip_prefix('[').and_then(|text| text.strip_suffix(']'));
+            call::values(listed.unwrap_or(text), signature.results(), "result")
+        };
+        let words: Vec<_> = text.split_whitespace().collect();
+        match (text.split_at_checked(2), &words[..]) {
+            (Some(("==", rest)), [_, ..]) if !rest.is_empty() => results(rest).map(Self::Equal),
+            (Some(("!=", rest)), _) => results(rest).map(Self::Unequal),
+            (_, ["traps", code]) => Ok(Self::Trap((*code).to_owned())),
+            (_, []) if signature.results().is_empty() => Ok(Self::Equal(Vec::new())),
+            _ => Err("expected `== VALUE`, `!= VALUE` or `traps CODE` after the call".to_owned()),
+        }
+    }
+
+    fn accepts(&self, outcome: &Outcome) -> bool {
+        match (self, outcome) {
+            (Self::Equal(expected), Outcome::Returned(results)) => results == expected,
+            (Self::Unequal(expected), Outcome::Returned(results)) => results != expected,
+            (Self::NonZero, Outcome::Returned(results)) => results[0].bits() != 0,
+            (Self::Trap(expected), Outcome::Trapped(code)) => code.to_string() == *expected,
+            (Self::Print, _) => true,
+            _ => false,
+        }
+    }
+}
+
+impl Run<'_> {
+    fn judge(&mut self, place: impl ToString, outcome: Result<Outcome>) {
+        match outcome {
+            Err(message) => self.verdict.fail(place, message),
+            Ok(outcome) if !self.expectation.accepts(&outcome) => {
+                self.verdict.fail(place, call::describe(&outcome));
+            }
+            Ok(outcome) if self.comment.word == Word::Print && !self.printed.contains(&outcome) => {
+                self.printed.push(outcome);
+            }
+            Ok(_) => {}
+        }
+    }
+
+    /// The first error among the functions that it needs.
+    fn obstacle<T>(&self, results: &[Option<Result<T>>]) -> Option<String> {
+        self.needs.iter().find_map(|&index| results[index].as_ref()?.as_ref().err().cloned())
+    }
+}
+
+/// One batch of machine code, and something to run it on.
+type Place<'a> = (&'a Batch<Code>, Machine);
+
+impl<'a> FileTest<'a> {
+    /// Counts each run line, and gives the definitions whose faults those lines would show.
+    pub fn run_lines(
+        &self,
+        compiled: &[Batch<Code>],
+        folded: &[Batch<Function>],
+        report: &mut Report,
+    ) -> HashSet<usize> {
+        let (mut runs, mut verdicts, mut reached) = (Vec::new(), Vec::new(), HashSet::new());
+        for comment in self.comments.iter().filter(|comment| comment.is_call()) {
+            match self.read_run(comment, &mut reached) {
+                Ok(run) => runs.push(run),
+                Err(verdict) => verdicts.push((comment, verdict, Vec::new())),
+            }
+        }
+        if !runs.is_empty() {
+            self.run_everywhere(&mut runs, compiled, folded);
+        }
+        verdicts.extend(runs.into_iter().map(|run| (run.comment, run.verdict, run.printed)));
+        verdicts.sort_by_key(|(comment, ..)| comment.line);
+        for (Comment { line, whole, word, .. }, verdict, printed) in verdicts {
+            for outcome in printed.iter().map(call::describe) {
+                report.text += &format!("{}:{line}: {whole} {outcome}\n", self.source.name);
+            }
+            if *word == Word::Run || !verdict.has_passed() {
+                self.count(report, *line, whole, verdict);
+            }
+        }
+        reached
+    }
+
+    /// Gives the verdict instead if the line cannot be run.
+    fn read_run(
+        &self,
+        comment: &'a Comment,
+        reached: &mut HashSet<usize>,
+    ) -> std::result::Result<Run<'a>, Verdict> {
+        let text = crate::source::split_comment(comment.text).0.trim();
+        let (function, args, rest) = if comment.text.is_empty() {
+            (comment.function, "", None)
+        } else {
+            let (name, args, rest) = call::split(text).map_err(Verdict::failure)?;
+            // Cranelift ignores the name, so some of its tests for what eyot lacks have it wrong.
+            let missing = |why| self.unreadable(comment.function).unwrap_or(Verdict::failure(why));
+            (call::find(self.source, name).map_err(missing)?, args, Some(rest))
+        };
+        let needs = self.source.reachable(function);
+        if let Some((index, verdict)) = needs.iter().find_map(|&i| Some((i, self.unreadable(i)?))) {
+            reached.insert(index);
+            return Err(verdict);
+        }
+        let signature = self.function(function).signature();
+        let args = call::values(args, signature.params(), "parameter").map_err(Verdict::failure)?;
+        let expectation = match (comment.word, rest, signature.results()) {
+            (Word::Print, None | Some(""), _) => Ok(Expectation::Print),
+            (Word::Print, ..) => Err("`print` takes only a call".to_owned()),
+            (_, Some(rest), _) => Expectation::read(rest, signature),
+            (_, None, [one]) if one.ty().is_int() => Ok(Expectation::NonZero),
+            _ => Err("a bare `run` needs a function that gives one integer".to_owned()),
+        };
+        let expectation = expectation.map_err(Verdict::failure)?;
+        reached.extend(&needs);
+        let (call, verdict) = (Call { function, args }, Verdict::default());
+        Ok(Run { comment, call, expectation, needs, verdict, printed: Vec::new() })
+    }
+
+    fn function(&self, index: usize) -> &'a Function {
+        let function = self.source.file.definitions[index].function.as_ref();
+        function.expect("a run line needs only functions that were read")
+    }
+
+    fn run_everywhere(
+        &self,
+        runs: &mut [Run],
+        compiled: &[Batch<Code>],
+        folded: &[Batch<Function>],
+    ) {
+        let plan = &self.plan;
+        if plan.has(Kind::Interpret) {
+            let definitions = self.source.file.definitions.iter();
+            let functions: Vec<_> = definitions.map(|d| d.function.clone().ok().map(Ok)).collect();
+            self.interpret(runs, "interpreter", functions);
+        }
+        for (setup, functions) in folded {
+            let reread = |folded: &Result<Function>| read_back(folded.as_ref()?);
+            let functions = functions.iter().map(|folded| folded.as_ref().map(reread)).collect();
+            self.interpret(runs, &format!("interpreter after folding for {setup}"), functions);
+        }
+        if plan.has(Kind::Run) {
+            for toolchain in &self.session.toolchains {
+                self.execute(runs, toolchain, compiled);
+            }
+        }
+        let nowhere = plan.setups.is_empty() && !plan.has(Kind::Interpret);
+        let refusal = plan.refusal.as_deref().filter(|_| nowhere || plan.has(Kind::Run));
+        if let Some(reason) = refusal.or(nowhere.then_some(NO_TARGET)) {
+            runs.iter_mut().for_each(|run| run.verdict.skip(reason));
+        }
+    }
+
+    fn interpret(&self, runs: &mut [Run], place: &str, functions: Vec<Option<Result<Function>>>) {
+        let obstacles: Vec<_> = runs.iter().map(|run| run.obstacle(&functions)).collect();
+        let functions: Vec<_> = functions.into_iter().flatten().flatten().collect();
+        let mut interpreter = Interpreter::new(&functions);
+        for (run, obstacle) in runs.iter_mut().zip(obstacles) {
+            let name = self.function(run.call.function).name();
+            let mut call = || interpreter.call(name, &run.call.args);
+            let outcome = obstacle.map_or_else(|| call().map_err(|e| self.source.blame(&e)), Err);
+            run.judge(place, outcome);
+        }
+    }
+
+    /// Runs the machine code of one architecture.
+    fn execute(&self, runs: &mut [Run], toolchain: &Toolchain, compiled: &[Batch<Code>]) {
+        let mut places = Vec::new();
+        for batch in compiled.iter().filter(|batch| batch.0.target.arch() == toolchain.arch()) {
+            let machine = toolchain.machine(batch.0.target);
+            for run in runs.iter_mut() {
+                match (run.obstacle(&batch.1), &machine) {
+                    (Some(message), _) => run.verdict.fail(&batch.0, message),
+                    (_, Err(why)) if tools::are_required() => {
+                        run.verdict.fail(&batch.0, why.clone())
+                    }
+                    (_, Err(why)) => run.verdict.skip(why),
+                    _ => {}
+                }
+            }
+            places.extend(machine.map(|machine| (batch, machine)));
+        }
+        let mut runs: Vec<_> = runs.iter_mut().collect();
+        if self.link_and_call(&mut runs, toolchain, &places, true).is_ok() {
+            return;
+        }
+        // An undefined symbol fails only the lines that need it.
+        runs.sort_by_key(|run| run.call.function);
+        for runs in runs.chunk_by_mut(|a, b| a.call.function == b.call.function) {
+            if let Err(message) = self.link_and_call(runs, toolchain, &places, false) {
+                runs.iter_mut().for_each(|run| run.verdict.fail(toolchain.arch(), message.clone()));
+            }
+        }
+    }
+
+    /// With `whole`, links even functions that no run calls: one may be named as a symbol.
+    fn link_and_call(
+        &self,
+        runs: &mut [&mut Run],
+        toolchain: &Toolchain,
+        places: &[Place],
+        whole: bool,
+    ) -> Result<()> {
+        let wanted: BTreeSet<usize> = match whole {
+            true => (0..self.source.file.definitions.len()).collect(),
+            false => runs.iter().flat_map(|run| &run.needs).copied().collect(),
+        };
+        let (mut builds, mut contents) = (Vec::new(), Vec::new());
+        for ((setup, codes), machine) in places {
+            let code = |index: usize| codes[index].as_ref()?.as_ref().ok();
+            let is_whole = |&i: &usize| self.source.reachable(i).iter().all(|&i| code(i).is_some());
+            let all_compiled = codes.iter().all(|code| matches!(code, Some(Ok(_))));
+            let indices: Vec<_> =
+                wanted.iter().copied().filter(|i| all_compiled || is_whole(i)).collect();
+            let functions = indices.iter().filter_map(|&i| Some((self.function(i), code(i)?)));
+            if runs.iter().any(|run| indices.binary_search(&run.call.function).is_ok()) {
+                builds.push(Build { setup, machine, functions: functions.collect() });
+                contents.push(indices);
+            }
+        }
+        if builds.is_empty() {
+            return Ok(());
+        }
+        let program = toolchain.link(&builds)?;
+        for (index, indices) in contents.iter().enumerate() {
+            let linked = runs.iter_mut().filter_map(|run| {
+                let function = indices.binary_search(&run.call.function).ok()?;
+                Some((Call { function, args: run.call.args.clone() }, run))
+            });
+            let (calls, runs): (Vec<_>, Vec<_>) = linked.unzip();
+            let outcomes = program.call_all(index, &calls, self.session.args.timeout.get());
+            for (run, outcome) in runs.into_iter().zip(outcomes) {
+                run.judge(builds[index].setup, outcome);
+            }
+        }
+        Ok(())
+    }
+}
