@@ -129,7 +129,11 @@ impl Function {
         f.write_str(info.name)?;
         // A reader in one pass knows only the types of values from the same block.
         let shown = info.controlling_operand().is_some_and(|index| {
-            self.nodes.get(node.args[index].index()).is_none_or(|arg| arg.block == node.block)
+            self.nodes.get(node.args[index].index()).is_none_or(|arg| {
+                // Unreachable code may define values by each other.
+                let derived = arg.op.info().controlling_operand().is_some();
+                arg.block == node.block && !(derived && node.args[index].0 >= inst.0)
+            })
         });
         if !info.types.is_empty() && !shown {
             write!(f, ".{}", self.controlling_type(node))?;

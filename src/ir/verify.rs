@@ -20,6 +20,10 @@ impl Function {
     pub(crate) fn verify(&self) -> Result<()> {
         self.verify_declarations().map_err(|error| self.blame(error))?;
         for block in self.block_ids() {
+            if self.params(block).iter().any(|&param| self.ty(param) == Type::VOID) {
+                let message = format!("a parameter of {} has no type", self.block_name(block));
+                return Err(self.blame(Error::invalid(message)));
+            }
             for inst in self.body(block) {
                 let check = self.verify_references(self.node(inst));
                 let check = check.and_then(|()| self.verify_types(self.node(inst)));
@@ -146,6 +150,9 @@ impl Function {
             let (arg, bound) = (self.value_name(arg), || type_list(bound));
             require!(fits, "{arg} has type {found}, but `{name}` needs {kind}{}", bound());
         }
+        // A value of another function may have had no type yet when the builder asked for it.
+        let consistent = info.results.first().is_none_or(|slot| slot.result_type(ty) == node.ty);
+        require!(consistent, "an operand is not a value of this function");
         if let Some(signature) = self.call_signature(node) {
             self.verify_call(node, &self.signatures[signature.index()])?;
         }
@@ -262,6 +269,8 @@ impl Function {
 fn verify_signature(signature: &Signature) -> Result<()> {
     let Signature { params, results, .. } = signature;
     limits::check("parameters or results", params.len().max(results.len()), limits::PARAMS)?;
+    let typed = params.iter().chain(results).all(|param| param.ty != Type::VOID);
+    require!(typed, "a signature's parameter or result has no type");
     for (purpose, name) in [(Purpose::VmContext, "vmctx"), (Purpose::StructReturn, "sret")] {
         let mut special = params.iter().filter(|param| param.purpose == purpose);
         require!(special.clone().count() <= 1, "a signature has two `{name}` parameters");

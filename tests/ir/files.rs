@@ -1,0 +1,60 @@
+//! Files as people save them, and files with more than functions in them.
+
+use crate::{SAMPLE, reprint};
+use eyot::ErrorKind;
+use eyot::clif::{self, File};
+
+#[test]
+fn every_way_of_saving_reads_alike() {
+    for variant in [
+        SAMPLE.replace('\n', "\r\n"),
+        format!("\u{feff}{SAMPLE}"),
+        SAMPLE.replace("    ", "\t").replace(", ", ",\t"),
+        SAMPLE.replace(", ", ","),
+        SAMPLE.trim_end().to_owned(),
+        SAMPLE.replace('\n', " ; größer → \"}\n\n") + "; no newline",
+    ] {
+        assert_eq!(reprint(&variant), SAMPLE);
+    }
+}
+
+#[test]
+fn a_file_may_hold_no_function() {
+    for text in ["", "\u{feff}", "\r\n", "; nothing", "test run"] {
+        assert!(clif::read(text).unwrap().is_empty());
+    }
+}
+
+#[test]
+fn directives_are_split_into_words() {
+    let file =
+        File::read("\u{feff}test run\r\n\r\n\ttarget riscv64\thas_c=false ; why\r\n").unwrap();
+    let found = file.directives.iter().map(|d| format!("{} {} {:?}", d.line, d.keyword, d.words));
+    let expected = [r#"1 test ["run"]"#, r#"3 target ["riscv64", "has_c=false"]"#];
+    assert_eq!(found.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_bad_function_fails_alone() {
+    let text = "function %vector(i8x16) {
+        }
+        function %unclosed() {
+        block0:
+            return
+        ; function %commented() {
+        function %invalid() {
+        }
+        function %good() { block0: return }";
+    let file = File::read(text).unwrap();
+    let found = file.definitions.iter().map(|definition| {
+        let kind = definition.function.as_ref().err().map(|error| error.kind());
+        (definition.name.as_str(), definition.line, kind)
+    });
+    let expected = [
+        ("vector", 1, Some(ErrorKind::Unsupported)),
+        ("unclosed", 3, Some(ErrorKind::Syntax)),
+        ("invalid", 7, Some(ErrorKind::Invalid)),
+        ("good", 9, None),
+    ];
+    assert_eq!(found.collect::<Vec<_>>(), expected);
+}
