@@ -14,7 +14,7 @@ pub struct Setup {
 }
 
 /// An error, and the line of the directive that caused it.
-pub type Refusal = (u32, eyot::Error);
+type Refusal = (u32, eyot::Error);
 
 impl Setup {
     /// `target` with the features of one of the file's `target` lines, and the settings for it.

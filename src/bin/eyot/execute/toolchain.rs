@@ -47,7 +47,7 @@ impl Toolchain {
         if host_runs(target) {
             return Ok(Machine::Host);
         }
-        let path = tools::qemu(&self.arch.to_string())?;
+        let path = absolute(&tools::qemu(&self.arch.to_string())?)?;
         let cpu = match self.arch {
             Arch::Riscv64 => self.riscv_cpu(&path, target)?,
             _ if target.to_string() == "aarch64" => "cortex-a57".to_owned(),
@@ -66,17 +66,10 @@ impl Toolchain {
         if !has("zicond") {
             return Ok(cpu);
         }
-        match self.has_zicond.get_or_init(|| self.probe(qemu, "rv64,zicond=true")) {
+        match self.has_zicond.get_or_init(|| probe(qemu, "rv64,zicond=true")) {
             true => Ok(cpu + ",zicond=true"),
             false => Err("a QEMU with Zicond is not installed".to_owned()),
         }
-    }
-
-    /// Whether QEMU knows `cpu`. It looks only after it has opened a program, and names a
-    /// property that it lacks before it sees that this one is not for it.
-    fn probe(&self, qemu: &Path, cpu: &str) -> bool {
-        let output = Command::new(qemu).args(["-cpu", cpu]).arg(qemu).stdin(Stdio::null()).output();
-        output.is_ok_and(|output| !String::from_utf8_lossy(&output.stderr).contains("Property"))
     }
 
     /// Links `builds` into one static program.
@@ -97,11 +90,22 @@ impl Toolchain {
     }
 
     fn gcc(&self, folder: &Path) -> Result<Command> {
-        let path = std::path::absolute(tools::gcc(&self.arch.to_string())?);
-        let mut command = Command::new(path.map_err(|error| error.to_string())?);
+        let mut command = Command::new(absolute(&tools::gcc(&self.arch.to_string())?)?);
         command.current_dir(folder);
         Ok(command)
     }
+}
+
+/// Whether QEMU knows `cpu`. It checks only once it has opened a program, so it is given itself:
+/// it names a property that it lacks before it finds that it cannot run that.
+fn probe(qemu: &Path, cpu: &str) -> bool {
+    let output = Command::new(qemu).args(["-cpu", cpu]).arg(qemu).stdin(Stdio::null()).output();
+    output.is_ok_and(|output| !String::from_utf8_lossy(&output.stderr).contains("Property"))
+}
+
+/// Tools start in a scratch folder.
+fn absolute(path: &Path) -> Result<PathBuf> {
+    std::path::absolute(path).map_err(|error| format!("cannot find {}: {error}", path.display()))
 }
 
 fn succeed(command: &mut Command) -> Result<()> {

@@ -190,9 +190,7 @@ impl FileTest<'_> {
             return verdict;
         }
         let mut verdict = Verdict::default();
-        if let Some(reason) =
-            self.plan.refusal.as_deref().or(batches.is_empty().then_some(NO_TARGET))
-        {
+        if let Some(reason) = self.plan.refusal().or(batches.is_empty().then_some(NO_TARGET)) {
             verdict.skip(reason);
         }
         for (setup, results) in batches {

@@ -4,9 +4,9 @@ use super::Session;
 use super::checks::{Check, Subject};
 use super::comments::{Comment, Word};
 use crate::Result;
-use crate::setup::{self, Refusal, Setup, directives};
+use crate::setup::{self, Setup, directives};
 use crate::source::Source;
-use eyot::{ErrorKind, Target};
+use eyot::{Arch, ErrorKind, Target};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -29,15 +29,15 @@ pub struct Plan<'a> {
     kinds: Vec<Kind>,
     /// One for each `target` line that is to be tested, without repeats.
     pub setups: Vec<Setup>,
-    /// Why a `target` line that should be tested is not among them.
-    pub refusal: Option<String>,
+    /// The `target` lines that ask for something that eyot lacks.
+    refusals: Vec<(Arch, eyot::Error)>,
     pub checks: Vec<Check<'a>>,
 }
 
 impl<'a> Plan<'a> {
     pub fn read(session: &Session, source: &Source, comments: &'a [Comment]) -> Result<Self> {
         let kinds = read_kinds(source)?;
-        let mut plan = Self { kinds, setups: Vec::new(), refusal: None, checks: Vec::new() };
+        let mut plan = Self { kinds, setups: Vec::new(), refusals: Vec::new(), checks: Vec::new() };
         plan.read_setups(source)?;
         for comment in comments {
             plan.admit(comment).map_err(|cause| source.blame_line(comment.line, cause))?;
@@ -52,7 +52,13 @@ impl<'a> Plan<'a> {
             return Err("the file has no function".to_owned());
         }
         plan.setups.retain(|setup| session.covers(setup.target.arch()));
+        plan.refusals.retain(|&(arch, _)| session.covers(arch));
         Ok(plan)
+    }
+
+    /// Why a `target` line that should be tested cannot be.
+    pub fn refusal(&self) -> Option<&str> {
+        self.refusals.first().map(|(_, error)| error.message())
     }
 
     pub fn has(&self, kind: Kind) -> bool {
@@ -77,23 +83,14 @@ impl<'a> Plan<'a> {
             targets.extend(any.map(|target| (None, target)));
         }
         for (line, target) in targets {
-            self.add_setup(source, Setup::of_line(source, line, target))?;
-        }
-        Ok(())
-    }
-
-    fn add_setup(
-        &mut self,
-        source: &Source,
-        setup: std::result::Result<Setup, Refusal>,
-    ) -> Result<()> {
-        match setup {
-            Ok(setup) if self.setups.contains(&setup) => {}
-            Ok(setup) => self.setups.push(setup),
-            Err((_, error)) if error.kind() == ErrorKind::Unsupported => {
-                self.refusal = Some(error.message().to_owned());
+            match Setup::of_line(source, line, target) {
+                Ok(setup) if self.setups.contains(&setup) => {}
+                Ok(setup) => self.setups.push(setup),
+                Err((_, error)) if error.kind() == ErrorKind::Unsupported => {
+                    self.refusals.push((target.arch(), error));
+                }
+                Err((line, error)) => return Err(source.blame_line(line, error)),
             }
-            Err((line, error)) => return Err(source.blame_line(line, error)),
         }
         Ok(())
     }
@@ -115,7 +112,7 @@ impl<'a> Plan<'a> {
             self.require(comment, &[Kind::Optimize])?;
         }
         let applies = self.setups.iter().any(|setup| check.applies_to(setup.target));
-        if !applies && !comment.qualifier.is_empty() && self.refusal.is_none() {
+        if !applies && !comment.qualifier.is_empty() && self.refusals.is_empty() {
             return Err(format!("no `target` line matches `{}`", comment.qualifier));
         }
         self.checks.push(check);

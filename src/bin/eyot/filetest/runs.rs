@@ -177,7 +177,7 @@ impl<'a> FileTest<'a> {
             }
         }
         let nowhere = plan.setups.is_empty() && !plan.has(Kind::Interpret);
-        let refusal = plan.refusal.as_deref().filter(|_| nowhere || plan.has(Kind::Run));
+        let refusal = plan.refusal().filter(|_| nowhere || plan.has(Kind::Run));
         if let Some(reason) = refusal.or(nowhere.then_some(NO_TARGET)) {
             runs.iter_mut().for_each(|run| run.verdict.skip(reason));
         }
