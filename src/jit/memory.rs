@@ -145,7 +145,8 @@ unsafe fn flush(start: usize, len: usize) -> io::Result<()> {
         asm!("dsb ish", "isb", options(nostack));
         // The other threads' `isb`. Where the kernel lacks or forbids it we go without: the pages
         // have only just become executable, so no pipeline has fetched from them.
-        let membarrier = |command| libc::syscall(libc::SYS_membarrier, command, 0, 0) == 0;
+        let membarrier =
+            |command: libc::c_int| libc::syscall(libc::SYS_membarrier, command, 0, 0) == 0;
         if !membarrier(MEMBARRIER_SYNC_CORE) && membarrier(MEMBARRIER_REGISTER_SYNC_CORE) {
             membarrier(MEMBARRIER_SYNC_CORE);
         }

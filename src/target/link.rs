@@ -112,3 +112,55 @@ fn set_words(insts: &mut [u8], words: &[u32]) {
 fn fits(value: i64, bits: u32) -> bool {
     matches!(value >> (bits - 1), 0 | -1)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use RelocationKind::{Address, Call, TableEntry};
+
+    const PLACE: u64 = 0x40_0000_0ff8;
+
+    /// The instructions after patching them to refer to `distance` bytes from themselves.
+    fn patched(
+        arch: Arch,
+        kind: RelocationKind,
+        insts: [u32; 2],
+        distance: i64,
+    ) -> Option<[u32; 2]> {
+        let mut bytes = [0; 8];
+        set_words(&mut bytes, &insts);
+        let target = PLACE.wrapping_add_signed(distance);
+        let reaches = for_arch(arch).unwrap().patch(kind, &mut bytes, PLACE, target);
+        let after = [word(&bytes, 0), word(&bytes, 1)];
+        assert!(reaches || after == insts);
+        reaches.then_some(after)
+    }
+
+    #[test]
+    #[cfg(feature = "riscv64")]
+    fn riscv64_reaches_to_its_limits() {
+        // `auipc a0, 0; addi a0, a0, 0`
+        let patch = |kind, by| patched(Arch::Riscv64, kind, [0x0000_0517, 0x0005_0513], by);
+        assert_eq!(patch(Address, 0x7ff), Some([0x0000_0517, 0x7ff5_0513]));
+        assert_eq!(patch(TableEntry, 0x800), Some([0x0000_1517, 0x8005_3503]));
+        assert_eq!(patch(Call, 0x7fff_f7fe), Some([0x7fff_f517, 0x7fe5_0567]));
+        assert_eq!(patch(Call, 0x7fff_f800), None);
+        assert_eq!(patch(Address, -0x8000_0800), Some([0x8000_0517, 0x8005_0513]));
+        assert_eq!(patch(Address, -0x8000_0801), None);
+    }
+
+    #[test]
+    #[cfg(feature = "aarch64")]
+    fn aarch64_reaches_to_its_limits() {
+        let call = |by| patched(Arch::Aarch64, Call, [0x9400_0000, 0], by).map(|insts| insts[0]);
+        assert_eq!([(1 << 27) - 4, 1 << 27].map(call), [Some(0x95ff_ffff), None]);
+        assert_eq!([-1 << 27, (-1 << 27) - 4].map(call), [Some(0x9600_0000), None]);
+        // `adrp x1, .; add x1, x1, #0`. The next page is eight bytes away.
+        let patch = |kind, by| patched(Arch::Aarch64, kind, [0x9000_0001, 0x9100_0021], by);
+        assert_eq!(patch(Address, 9), Some([0xb000_0001, 0x9100_0421]));
+        assert_eq!(patch(TableEntry, (1 << 32) - 4096), Some([0xf07f_ffe1, 0xf947_fc21]));
+        assert_eq!(patch(Address, (1 << 32) - 4088), None);
+        assert_eq!(patch(Address, (-1 << 32) - 4088), Some([0x9080_0001, 0x9100_0021]));
+        assert_eq!(patch(Address, (-1 << 32) - 4089), None);
+    }
+}

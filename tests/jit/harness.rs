@@ -1,0 +1,49 @@
+//! Gets from CLIF text to something to call.
+
+use eyot::{Jit, Options, Result, Target};
+
+pub type Test = (&'static str, fn(Options) -> Result<()>);
+
+/// Lists a module's tests as `TESTS`.
+macro_rules! tests {
+    ($($name:ident),* $(,)?) => {
+        pub const TESTS: &[super::harness::Test] = &[$((stringify!($name), $name)),*];
+    };
+}
+pub(super) use tests;
+
+/// The published function `$name`, as a safe C function of the given type.
+macro_rules! function {
+    ($jit:expr, $name:expr, fn($($param:ty),*) $(-> $result:ty)?) => {{
+        let address = $jit.address($name)?;
+        // SAFETY: each test states the signature that its CLIF has, and keeps the `Jit` alive.
+        unsafe { std::mem::transmute::<*const u8, extern "C" fn($($param),*) $(-> $result)?>(address) }
+    }};
+}
+pub(super) use function;
+
+pub fn jit(options: Options) -> Result<Jit> {
+    Jit::with_options(Target::host()?, options)
+}
+
+pub fn define(jit: &mut Jit, text: &str) -> Result<()> {
+    eyot::clif::read(text)?.iter().try_for_each(|func| jit.define(func))
+}
+
+/// A JIT with the host's `symbols`, that has published `text`.
+pub fn publish(options: Options, symbols: &[(&str, *const u8)], text: &str) -> Result<Jit> {
+    let mut jit = jit(options)?;
+    symbols.iter().try_for_each(|&(name, address)| jit.define_symbol(name, address))?;
+    define(&mut jit, text)?;
+    jit.publish()?;
+    Ok(jit)
+}
+
+/// `item(index)` for each index, joined.
+pub fn join(
+    indices: std::ops::Range<usize>,
+    between: &str,
+    item: impl Fn(usize) -> String,
+) -> String {
+    indices.map(item).collect::<Vec<_>>().join(between)
+}

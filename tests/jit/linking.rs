@@ -1,0 +1,236 @@
+//! Symbols, batches and memory.
+
+use super::harness::{define, function, jit, join, publish, tests};
+use eyot::{Context, ErrorKind, Jit, Options, Result, Target};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::{fs, ptr, thread};
+
+tests![
+    host_symbols_may_be_far,
+    batches_call_earlier_ones,
+    a_batch_may_outgrow_a_branch,
+    errors_leave_the_jit_usable,
+    functions_share_pages,
+    memory_is_never_writable_and_executable,
+    dropping_frees_the_code,
+    a_jit_moves_between_threads,
+];
+
+/// A function that adds `step` to what `callee` gives, or else to its argument.
+fn adder(name: &str, step: usize, callee: Option<&str>) -> String {
+    let (declaration, start) = match callee {
+        Some(callee) => (format!("fn0 = {callee}(i64) -> i64"), "v1 = call fn0(v0)"),
+        None => (String::new(), "v1 -> v0"),
+    };
+    format!(
+        "function %{name}(i64) -> i64 {{
+            {declaration}
+        block0(v0: i64):
+            {start}
+            v2 = iconst.i64 {step}
+            v3 = iadd v1, v2
+            return v3
+        }}\n"
+    )
+}
+
+/// A page of `contents`, tens of gigabytes from where the kernel would put one. It is never freed.
+fn far_page(contents: &[u8]) -> *const u8 {
+    static NEXT: AtomicUsize = AtomicUsize::new(0x12_0000_0000);
+    let hint = ptr::without_provenance_mut(NEXT.fetch_add(1 << 20, SeqCst));
+    let (access, flags) =
+        (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    // SAFETY: without `MAP_FIXED` the mapping replaces nothing, and the copy fits in it.
+    unsafe {
+        let page = libc::mmap(hint, contents.len(), access, flags, -1, 0);
+        assert_eq!(page, hint);
+        page.copy_from(contents.as_ptr().cast(), contents.len());
+        assert_eq!(libc::mprotect(page, contents.len(), libc::PROT_READ | libc::PROT_EXEC), 0);
+        page.cast()
+    }
+}
+
+fn host_symbols_may_be_far(options: Options) -> Result<()> {
+    let mut context = Context::new(Target::host()?, options.clone());
+    let mut far_code =
+        |text: &str| Ok(far_page(context.compile(&eyot::clif::read(text)?[0])?.bytes()));
+    let add = far_code(&adder("add", 5, None))?;
+    let tail = far_code(&adder("tail", 7, None).replace("i64 {", "i64 tail {"))?;
+    let data = far_page(&[10u64, 20].map(u64::to_le_bytes).concat());
+    let mut jit = publish(options, &[("add", add), ("tail", tail), ("data", data)], "")?;
+    for (n, near) in ["", "colocated"].into_iter().enumerate() {
+        let text = format!(
+            "function %use{n}(i64) -> i64 {{
+                gv0 = symbol {near} %data
+                gv1 = symbol {near} %data+8
+                fn0 = {near} %add(i64) -> i64
+                fn1 = %leave{n}(i64) -> i64 tail
+            block0(v0: i64):
+                v1 = symbol_value.i64 gv0
+                v2 = symbol_value.i64 gv1
+                v3 = load.i64 v1
+                v4 = load.i64 v2
+                v5 = func_addr.i64 fn0
+                store v5, v0
+                v6 = imul v3, v4
+                v7 = call fn0(v6)
+                v8 = call fn1(v7)
+                return v8
+            }}
+            function %leave{n}(i64) -> i64 tail {{
+                fn0 = {near} %tail(i64) -> i64 tail
+            block0(v0: i64):
+                return_call fn0(v0)
+            }}"
+        );
+        define(&mut jit, &text)?;
+        jit.publish()?;
+        let (name, mut taken) = (format!("use{n}"), ptr::null());
+        assert!(jit.address(&name)?.addr().abs_diff(add.addr()) > 1 << 32);
+        assert_eq!(function!(jit, &name, fn(*mut *const u8) -> u64)(&mut taken), 212);
+        assert_eq!(taken, add, "a function's address is its own, not a veneer's");
+    }
+    Ok(())
+}
+
+/// Now and then a reservation pushes the next batch out of a call's reach.
+fn batches_call_earlier_ones(options: Options) -> Result<()> {
+    const GAP: usize = 5 << 30;
+    let mut jit = publish(options, &[], &adder("f0", 0, None))?;
+    let mut gaps = Vec::new();
+    for n in 1..=20 {
+        if n % 8 == 0 {
+            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+            // SAFETY: a new mapping, which nothing can touch.
+            gaps.push(unsafe { libc::mmap(ptr::null_mut(), GAP, libc::PROT_NONE, flags, -1, 0) });
+        }
+        define(&mut jit, &adder(&format!("f{n}"), n, Some(&format!("colocated %f{}", n - 1))))?;
+        jit.publish()?;
+        assert_eq!(function!(jit, &format!("f{n}"), fn(usize) -> usize)(0), n * (n + 1) / 2);
+    }
+    for gap in gaps {
+        // SAFETY: mapped above, and unused.
+        assert_eq!(unsafe { libc::munmap(gap, GAP) }, 0);
+    }
+    Ok(())
+}
+
+/// The first and last functions call across more than AArch64's 128 MiB.
+fn a_batch_may_outgrow_a_branch(mut options: Options) -> Result<()> {
+    options.apply_clif_setting("bb_padding_log2_minus_one=25")?;
+    let fillers = join(0..8, "", |n| adder(&format!("filler{n}"), n, None));
+    let ends = [adder("first", 1, Some("%last")), adder("last", 2, Some("colocated %second"))];
+    let text = [&ends[0][..], &adder("second", 4, None), &fillers, &ends[1]].concat();
+    let jit = publish(options, &[], &text)?;
+    assert!(jit.address("last")?.addr() - jit.address("second")?.addr() > 1 << 27);
+    assert_eq!(function!(jit, "first", fn(u64) -> u64)(0), 7);
+    Ok(())
+}
+
+fn errors_leave_the_jit_usable(options: Options) -> Result<()> {
+    extern "C" fn double(x: u64) -> u64 {
+        2 * x
+    }
+    #[track_caller]
+    fn refused<T>(result: Result<T>, kind: ErrorKind, words: &str) {
+        let Err(error) = result else { panic!("expected an error about {words}") };
+        assert!(error.kind() == kind && error.to_string().contains(words), "{error:?}");
+    }
+    let mut jit = jit(options)?;
+    define(&mut jit, &adder("f", 1, Some("%double")))?;
+    refused(jit.publish(), ErrorKind::Symbol, "%double is not defined");
+    refused(jit.address("f"), ErrorKind::Symbol, "not published");
+    refused(jit.address("g"), ErrorKind::Symbol, "not defined");
+    refused(define(&mut jit, &adder("f", 2, None)), ErrorKind::Symbol, "twice");
+    jit.define_symbol("double", double as *const u8)?;
+    refused(jit.define_symbol("double", ptr::null()), ErrorKind::Symbol, "twice");
+    jit.publish()?;
+    refused(jit.define_symbol("f", ptr::null()), ErrorKind::Symbol, "twice");
+
+    define(&mut jit, "function %g() {\n fn0 = %f()\n block0:\n call fn0()\n return\n }")?;
+    refused(jit.publish(), ErrorKind::Symbol, "defined as `(i64) -> i64");
+    jit.discard();
+    let thread_local = "function %g() -> i64 {
+            gv0 = symbol tls %counter
+        block0:
+            v0 = tls_value.i64 gv0
+            return v0
+        }";
+    refused(define(&mut jit, thread_local), ErrorKind::Unsupported, "thread-local %counter");
+
+    define(&mut jit, &adder("g", 100, Some("%f")))?;
+    jit.publish()?;
+    assert_eq!(function!(jit, "g", fn(u64) -> u64)(4), 109);
+    Ok(())
+}
+
+fn functions_share_pages(options: Options) -> Result<()> {
+    let text = join(0..100, "", |n| adder(&format!("f{n}"), n, None));
+    let jit = publish(options, &[], &text)?;
+    assert!(jit.address("f99")?.addr() - jit.address("f0")?.addr() < 4096);
+    assert_eq!(function!(jit, "f57", fn(u64) -> u64)(1), 58);
+    assert_eq!(jit.function_at(jit.address("f57")?.addr() + 2), Some("f57"));
+    assert_eq!(jit.function_at(jit.address("f0")?.addr() - 1), None);
+    assert_eq!(jit.function_at(jit.address("f99")?.addr() + 4096), None);
+    Ok(())
+}
+
+/// The address range and the permissions of every mapping.
+fn mappings() -> Vec<(std::ops::Range<usize>, String)> {
+    let parse = |line: &str| {
+        let mut fields = line.split([' ', '-']).map(|field| usize::from_str_radix(field, 16).ok());
+        Some((fields.next()??..fields.next()??, line.split(' ').nth(1)?.to_owned()))
+    };
+    fs::read_to_string("/proc/self/maps").unwrap().lines().map(|l| parse(l).unwrap()).collect()
+}
+
+fn permissions(address: *const u8) -> Option<String> {
+    mappings().into_iter().find(|(range, _)| range.contains(&address.addr())).map(|found| found.1)
+}
+
+/// Another thread watches, and runs the first batch, while large batches are published.
+fn memory_is_never_writable_and_executable(mut options: Options) -> Result<()> {
+    options.apply_clif_setting("bb_padding_log2_minus_one=19")?;
+    let mut jit = publish(options, &[], &adder("first", 1, None))?;
+    let first = function!(jit, "first", fn(u64) -> u64);
+    let done = AtomicBool::new(false);
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            while !done.load(SeqCst) {
+                assert_eq!(mappings().iter().find(|(_, allowed)| allowed.contains("wx")), None);
+                assert_eq!(first(1), 2);
+            }
+        });
+        let published = (0..30).try_for_each(|n| {
+            define(&mut jit, &adder(&format!("f{n}"), n, Some("%first")))?;
+            jit.publish()
+        });
+        done.store(true, SeqCst);
+        published
+    })?;
+    assert_eq!(permissions(jit.address("f29")?).as_deref(), Some("r-xp"));
+    Ok(())
+}
+
+fn dropping_frees_the_code(options: Options) -> Result<()> {
+    let jit = publish(options, &[], &adder("f", 1, None))?;
+    let address = jit.address("f")?;
+    assert_eq!(permissions(address).as_deref(), Some("r-xp"));
+    drop(jit);
+    assert_ne!(permissions(address).as_deref(), Some("r-xp"));
+    Ok(())
+}
+
+/// Each round is likely to reuse the pages of the one before, with other code.
+fn a_jit_moves_between_threads(options: Options) -> Result<()> {
+    for n in 0..10 {
+        let mut jit = jit(options.clone())?;
+        let compile = move || -> Result<Jit> {
+            define(&mut jit, &adder("f", n, None))?;
+            jit.publish().map(|()| jit)
+        };
+        let jit = thread::spawn(compile).join().unwrap()?;
+        assert_eq!(function!(jit, "f", fn(usize) -> usize)(100), 100 + n);
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! Runs compiled code in this process. `scripts/test-jit` does so for each processor.
+
+#[cfg(all(target_os = "linux", any(target_arch = "riscv64", target_arch = "aarch64")))]
+#[path = "."]
+mod supported {
+    pub mod calls;
+    pub mod harness;
+    pub mod linking;
+    pub mod signals;
+    pub mod stack_maps;
+    pub mod traps;
+}
+
+use libtest_mimic::{Arguments, Trial};
+
+fn main() -> std::process::ExitCode {
+    // Some tests watch the whole address space, or share a signal handler.
+    let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
+    libtest_mimic::run(&arguments, trials()).exit_code()
+}
+
+#[cfg(all(target_os = "linux", any(target_arch = "riscv64", target_arch = "aarch64")))]
+fn trials() -> Vec<Trial> {
+    use eyot::OptLevel::{Quick, Speed};
+    use supported::{calls, linking, stack_maps, traps};
+    let tests = [calls::TESTS, linking::TESTS, traps::TESTS, stack_maps::TESTS].concat();
+    let at_both_levels = |(name, test): supported::harness::Test| {
+        [("O0", Quick), ("O2", Speed)].map(|(suffix, level)| {
+            Trial::test(format!("{name}::{suffix}"), move || {
+                let mut options = eyot::Options::default();
+                (options.opt_level, options.check_allocation) = (level, true);
+                Ok(test(options)?)
+            })
+        })
+    };
+    tests.into_iter().flat_map(at_both_levels).collect()
+}
+
+#[cfg(not(all(target_os = "linux", any(target_arch = "riscv64", target_arch = "aarch64"))))]
+fn trials() -> Vec<Trial> {
+    use eyot::{ErrorKind, Jit, Options, Target};
+    let refusal = Trial::test("an_unsupported_host_is_an_error", || {
+        let targets = ["riscv64", "aarch64"].into_iter().flat_map(Target::new);
+        let foreign = targets.map(|target| Jit::with_options(target, Options::default()));
+        for jit in foreign.chain([Jit::new()]) {
+            let error = jit.err().ok_or("there is a JIT for this host")?;
+            assert_eq!(error.kind(), ErrorKind::Unsupported);
+            assert!(error.to_string().contains("Interpreter"), "{error}");
+        }
+        Ok(())
+    });
+    let reason = "the JIT does not support this host; scripts/test-jit runs these under QEMU";
+    let skip = move || Ok(libtest_mimic::Completion::ignored_with(reason));
+    vec![refusal, Trial::ignorable_test("in_process", skip)]
+}

@@ -1,0 +1,117 @@
+//! Catches the signal that compiled code raises.
+//!
+//! The code runs on a thread of its own, whose handler never returns. So nothing has to unwind, and
+//! the frame stays as it was for the test to inspect.
+
+use eyot::{Jit, TrapSite};
+use libc::{c_int, c_void, siginfo_t, ucontext_t};
+use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
+use std::sync::{Mutex, mpsc};
+use std::{mem, ptr, thread, time::Duration};
+
+pub const STACK_SIZE: usize = 4 << 20;
+const SIGNALS: [c_int; 3] = [libc::SIGILL, libc::SIGSEGV, libc::SIGBUS];
+
+#[derive(Debug)]
+pub struct Signal {
+    pub number: c_int,
+    pub pc: usize,
+    /// For a memory fault, the address of the access.
+    pub address: usize,
+    /// What the `Jit` told the handler.
+    pub site: Option<TrapSite>,
+    /// By DWARF number.
+    pub registers: [u64; 96],
+}
+
+static JIT: AtomicPtr<Jit> = AtomicPtr::new(ptr::null_mut());
+static CAUGHT: Mutex<Option<Signal>> = Mutex::new(None);
+
+/// Calls `run`, and gives the signal that stopped it, if one did.
+pub fn catch(jit: &Jit, run: impl FnOnce() + Send + 'static) -> Option<Signal> {
+    JIT.store(ptr::from_ref(jit).cast_mut(), SeqCst);
+    // SAFETY: all zeros is an action with no flags and an empty mask.
+    let mut action: libc::sigaction = unsafe { mem::zeroed() };
+    action.sa_sigaction = handler as *const () as usize;
+    action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+    let previous = SIGNALS.map(|signal| swap_action(signal, action));
+
+    let (finished, wait) = mpsc::channel();
+    let body = move || {
+        let stack = vec![0u8; 1 << 18].leak();
+        let stack =
+            libc::stack_t { ss_sp: stack.as_mut_ptr().cast(), ss_flags: 0, ss_size: stack.len() };
+        // SAFETY: the memory is leaked, so it outlives the thread.
+        assert_eq!(unsafe { libc::sigaltstack(&stack, ptr::null_mut()) }, 0);
+        run();
+        finished.send(()).unwrap();
+    };
+    thread::Builder::new().stack_size(STACK_SIZE).spawn(body).unwrap();
+    let caught = loop {
+        match wait.recv_timeout(Duration::from_millis(1)) {
+            Ok(()) => break None,
+            Err(mpsc::RecvTimeoutError::Disconnected) => panic!("the thread panicked"),
+            Err(mpsc::RecvTimeoutError::Timeout) => {}
+        }
+        if let Some(signal) = CAUGHT.lock().unwrap().take() {
+            break Some(signal);
+        }
+    };
+    for (signal, action) in SIGNALS.into_iter().zip(previous) {
+        swap_action(signal, action);
+    }
+    caught
+}
+
+fn swap_action(signal: c_int, new: libc::sigaction) -> libc::sigaction {
+    let mut old = new;
+    // SAFETY: the action is `handler`'s, or one that the kernel gave us.
+    assert_eq!(unsafe { libc::sigaction(signal, &new, &mut old) }, 0);
+    old
+}
+
+extern "C" fn handler(number: c_int, info: *mut siginfo_t, context: *mut c_void) {
+    // SAFETY: the kernel passes valid pointers, and `catch` borrows the `Jit` until we report.
+    let (address, context, jit) =
+        unsafe { ((*info).si_addr().addr(), &*context.cast::<ucontext_t>(), &*JIT.load(SeqCst)) };
+    let mut registers = [0; 96];
+    let pc = read_registers(context, &mut registers);
+    // The interrupted code is compiled code, which cannot be holding the lock.
+    *CAUGHT.lock().unwrap() =
+        Some(Signal { number, pc, address, site: jit.trap_site(pc), registers });
+    loop {
+        // SAFETY: it only waits.
+        unsafe { libc::pause() };
+    }
+}
+
+/// Gives the program counter.
+#[cfg(target_arch = "riscv64")]
+fn read_registers(context: &ucontext_t, registers: &mut [u64; 96]) -> usize {
+    let machine = &context.uc_mcontext;
+    registers[1..32].copy_from_slice(&machine.__gregs[1..]);
+    // SAFETY: RV64GC has the D extension, so the kernel fills in that variant.
+    registers[32..64].copy_from_slice(unsafe { &machine.__fpregs.__d.__f });
+    machine.__gregs[0] as usize
+}
+
+#[cfg(target_arch = "aarch64")]
+fn read_registers(context: &ucontext_t, registers: &mut [u64; 96]) -> usize {
+    #[repr(C)]
+    struct FloatRecord {
+        magic: u32,
+        size_and_status: [u32; 3],
+        vectors: [u128; 32],
+    }
+    let machine = &context.uc_mcontext;
+    registers[..31].copy_from_slice(&machine.regs);
+    registers[31] = machine.sp;
+    // SAFETY: the records follow `pstate` and its padding, and Linux puts this one first.
+    let floats = unsafe {
+        let offset = mem::offset_of!(libc::mcontext_t, pstate) + 16;
+        &*ptr::from_ref(machine).byte_add(offset).cast::<FloatRecord>()
+    };
+    assert_eq!(floats.magic, 0x4650_8001);
+    registers[64..].copy_from_slice(&floats.vectors.map(|vector| vector as u64));
+    machine.pc as usize
+}

@@ -1,0 +1,100 @@
+//! Reads the values of a stack map as a runtime would: from the context of a signal.
+
+use super::harness::{function, join, publish, tests};
+use super::signals::{Signal, catch};
+use eyot::{Fold, Location, Options, Result};
+
+tests![every_kind_of_location_holds, locations_hold_in_any_frame];
+
+/// The bits at `location`, with nothing above its size.
+fn read(location: Location, signal: &Signal) -> u64 {
+    let address =
+        |base: u16, by: i32| signal.registers[base as usize].wrapping_add_signed(by.into());
+    match location {
+        Location::Register { register, size, .. } => {
+            signal.registers[register as usize] & u64::MAX >> (64 - 8 * size)
+        }
+        Location::Direct { base, offset, .. } => address(base, offset),
+        Location::Indirect { base, offset, size, .. } => peek(address(base, offset), size),
+        Location::Constant(value) => value as u64,
+        _ => panic!("unknown kind of location: {location:?}"),
+    }
+}
+
+fn peek(address: u64, size: u16) -> u64 {
+    let start = std::ptr::with_exposed_provenance::<u8>(address as usize);
+    // SAFETY: the address is in the stack of a thread that is stopped for ever.
+    let bytes = unsafe { std::slice::from_raw_parts(start, size.into()) };
+    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
+/// More values of each class than there are registers.
+const LOADED: usize = 40;
+
+/// Records arguments, loaded values, constants and a frame address, and checks them all.
+fn record(options: Options, slot: &str) -> Result<Vec<Location>> {
+    let types = [["i64"; 10].as_slice(), &["i8", "i32", "f32", "f64"]].concat();
+    let typed = join(0..14, ", ", |n| format!("v{n}: {}", types[n]));
+    let ty = |n| if n % 2 == 0 { "i64" } else { "f64" };
+    let loads =
+        join(0..2 * LOADED, "\n", |n| format!("v{} = load.{} v0+{}", 100 + n, ty(n), 8 * n));
+    let arguments = join(1..14, ", ", |n| format!("v{n}"));
+    let loaded = join(0..2 * LOADED, ", ", |n| format!("v{}", 100 + n));
+    let text = format!(
+        "function %f({}) {{
+            ss0 = explicit_slot {slot}
+        block0({typed}):
+            {loads}
+            v20 = iconst.i32 -5
+            v21 = iconst.i64 0x123456789abcdef
+            v22 = stack_addr.i64 ss0+8
+            store v1, v22
+            stackmap 77, 0, [{arguments}, {loaded}, v20, v21, v22]
+            trap user1
+        }}",
+        types.join(", ")
+    );
+    let jit = publish(options, &[], &text)?;
+    let f = function!(
+        jit,
+        "f",
+        fn(*const u64, u64, u64, u64, u64, u64, u64, u64, u64, u64, u8, u32, f32, f64)
+    );
+    let memory: [u64; 2 * LOADED] = std::array::from_fn(|n| 0x0101_0101_0101_0101 * n as u64 + 3);
+    let call =
+        move || f(memory.as_ptr(), 11, 12, 13, 14, 15, 16, 17, 18, !0, 200, 1 << 31, 1.5, 2.5);
+    let signal = catch(&jit, call).expect("the function traps");
+
+    let [map] = jit.stack_maps("f")? else { panic!("there is one stack map") };
+    assert_eq!((map.id, jit.address("f")?.addr() + map.offset as usize), (77, signal.pc));
+    let mut found: Vec<_> = map.locations.iter().map(|&location| read(location, &signal)).collect();
+    assert_eq!(peek(found.pop().unwrap(), 8), 11);
+    let arguments = [11, 12, 13, 14, 15, 16, 17, 18, !0, 200, 1 << 31];
+    let floats = [1.5f32.to_bits().into(), 2.5f64.to_bits()];
+    let constants = [-5i64 as u64, 0x0123_4567_89ab_cdef];
+    assert_eq!(found, [&arguments[..], &floats, &memory, &constants].concat());
+    Ok(map.locations.clone())
+}
+
+fn every_kind_of_location_holds(options: Options) -> Result<()> {
+    let locations = record(options, "16")?;
+    let indirect = |location: &Location| matches!(location, Location::Indirect { .. });
+    assert!(locations[7..11].iter().all(indirect), "stack arguments stay where they are");
+    assert!(locations[13..].iter().any(indirect), "some values are spilled");
+    assert!(locations.iter().any(|location| matches!(location, Location::Register { .. })));
+    use Location::{Constant, Direct};
+    assert!(matches!(locations[..], [.., Constant(_), Constant(_), Direct { .. }]));
+    Ok(())
+}
+
+fn locations_hold_in_any_frame(options: Options) -> Result<()> {
+    let (mut framed, mut unfolded) = (options.clone(), options.clone());
+    framed.frame_pointers = true;
+    unfolded.disable(Fold::StackMap);
+    for options in [options, framed, unfolded] {
+        for slot in ["16", "300000", "16, align = 256"] {
+            record(options.clone(), slot)?;
+        }
+    }
+    Ok(())
+}
