@@ -22,7 +22,15 @@ pub(super) struct Cursor<'a> {
 }
 
 fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+    const WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    WORD[usize::from(byte)]
 }
 
 /// The number in a word like `block12`, given `block`.
@@ -124,9 +132,18 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a word like `block12` if one is next, and gives its number.
-    #[inline]
+    ///
+    /// Most words are labels, so this looks at each byte once.
+    #[inline(always)]
     pub fn eat_label(&mut self, prefix: &str) -> Option<u32> {
-        self.eat_with(|word| numbered(word, prefix))
+        let digits = self.text.as_bytes()[self.at..].strip_prefix(prefix.as_bytes())?;
+        let (mut number, mut len) = (0u32, prefix.len());
+        for digit in digits.iter().take_while(|byte| byte.is_ascii_digit()) {
+            number = number.checked_mul(10)?.checked_add((digit - b'0').into())?;
+            len += 1;
+        }
+        (len > prefix.len() && !is_word(self.peek(len)) && !self.take(len).is_empty())
+            .then_some(number)
     }
 
     #[inline]

@@ -104,7 +104,7 @@ impl Reader<'_, '_> {
     #[inline]
     pub(super) fn value(&mut self) -> Result<Value> {
         let mark = self.text.mark();
-        let label = self.text.keyword("a value", |word| numbered(word, "v"))?;
+        let label = self.text.eat_label("v").ok_or_else(|| self.text.expected("a value"))?;
         Ok(self.values.by_label.get(&label).copied().unwrap_or_else(|| {
             self.values.early.push((label, mark));
             Value(EARLY | (self.values.early.len() as u32 - 1))
