@@ -1,9 +1,9 @@
 //! Generates the `Opcode` enum, node constructors, builder methods and ISLE terms from the
 //! opcode table.
 
-use super::camel_case;
 use super::isle::Generated;
 use super::opcodes::{Effect, IMMEDIATES, Opcode, VALUE_KINDS};
+use super::{camel_case, join};
 
 fn slot(kind: &str) -> Option<&'static str> {
     VALUE_KINDS.iter().find(|row| row.0 == kind).map(|row| row.1)
@@ -37,10 +37,6 @@ impl Opcode {
         let ty = self.takes_type().then_some(("ty", "Type"));
         Some(ty.into_iter().chain(self.typed_fields()?).collect())
     }
-}
-
-fn join<T>(items: impl IntoIterator<Item = T>, between: &str, f: impl Fn(T) -> String) -> String {
-    items.into_iter().map(f).collect::<Vec<_>>().join(between)
 }
 
 fn declared(parameters: &[(&str, &str)]) -> String {
@@ -156,6 +152,11 @@ pub fn builder(table: &[Opcode]) -> String {
     out + "}\n"
 }
 
+/// `text` if ISLE knows the type as an enum, and so passes it by reference.
+fn if_enum<'a>(ty: &str, text: &'a str) -> &'a str {
+    if matches!(ty, "IntCC" | "FloatCC" | "AtomicOp") { text } else { "" }
+}
+
 /// An ISLE term for each row, which matches it and, if `constructors`, also builds it.
 pub fn terms(table: &[Opcode], constructors: bool) -> Generated {
     let (mut isle, mut rust) = (String::new(), String::new());
@@ -186,12 +187,12 @@ pub fn terms(table: &[Opcode], constructors: bool) -> Generated {
             join(immediates, " ", |(name, kind)| format!("({}_of {name})", kind.to_lowercase())),
         );
         if constructors && op.parameters().is_some() && op.effect != Effect::Internal {
-            line!(isle, "(extern constructor {name} make_{name})");
+            line!(isle, "(extern constructor {name} build_{name})");
             line!(
                 rust,
-                "#[inline] fn make_{name}(&mut self, {}) -> Value {{ self.make(Node::{name}({})) }}",
-                declared(&parameters),
-                join(&parameters, ", ", |p| p.0.into()),
+                "#[inline] fn build_{name}(&mut self, {}) -> Value {{ self.make(Node::{name}({})) }}",
+                join(&parameters, ", ", |(name, ty)| format!("{name}: {}{ty}", if_enum(ty, "&"))),
+                join(&parameters, ", ", |(name, ty)| format!("{}{name}", if_enum(ty, "*"))),
             );
         }
     }

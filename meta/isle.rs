@@ -152,7 +152,12 @@ fn adapt(code: &str, numbers: &HashMap<String, usize>) -> String {
     let mut out = "use super::*;\n".to_owned();
     let starts = ["/// Internal type", "// Generated as internal constructor"];
     for text in code.lines().skip_while(|text| !starts.iter().any(|s| text.starts_with(s))) {
-        line!(out, "{}", text.replace("<C: Context>", "").replace("pub ", "pub(super) "));
+        let mut text = text.replace("<C: Context>", "").replace("pub ", "pub(crate) ");
+        // cranelift-isle forgets to copy a matched enum that a partial term returns as it is.
+        if text.contains(" = Some(v") && text.matches('(').count() == 1 {
+            text = text.replace(");", ".clone());");
+        }
+        line!(out, "{text}");
         if let Some(position) = text.trim_start().strip_prefix("// Rule at ") {
             line!(out, "ctx.fired({});", numbers[position.trim_end_matches('.')]);
         }

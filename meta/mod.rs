@@ -8,9 +8,13 @@ macro_rules! line {
     }};
 }
 
+mod aarch64;
 mod gen_ir;
+mod gen_machine;
 mod isle;
 mod opcodes;
+mod riscv64;
+mod table;
 
 use std::fs;
 use std::path::Path;
@@ -23,8 +27,28 @@ pub fn generate(out: &Path) -> Result<()> {
     fs::write(out.join("opcodes.rs"), gen_ir::opcodes(&opcodes))?;
     fs::write(out.join("builder.rs"), gen_ir::builder(&opcodes))?;
 
-    let rules = isle::Compiler::new(out)?;
+    let mut rules = isle::Compiler::new(out)?;
     fs::write(out.join("clif_opcodes.txt"), rules.clif_opcodes()?)?;
+    rules.compile(
+        "fold",
+        &[gen_ir::terms(&opcodes, true)],
+        &["prelude.isle", "rewrite.isle", "folds/simplify", "folds/memory.isle", "legalize"],
+    )?;
+    let shared = table::Table::new("", "");
+    fs::write(out.join("shared_table.rs"), gen_machine::constructors(&shared, None))?;
+    for table in [riscv64::table(), aarch64::table()] {
+        let name = table.name;
+        if std::env::var_os(format!("CARGO_FEATURE_{}", name.to_uppercase())).is_some() {
+            let code =
+                gen_machine::constructors(&table, Some(&shared)) + &gen_machine::rows(&table);
+            fs::write(out.join(format!("{name}_table.rs")), code)?;
+            rules.compile(
+                name,
+                &[gen_ir::terms(&opcodes, false), gen_machine::terms(&table)],
+                &["prelude.isle", "lower.isle", "folds/stack_map.isle", name],
+            )?;
+        }
+    }
     Ok(fs::write(out.join("rules.rs"), rules.index())?)
 }
 
@@ -34,4 +58,8 @@ fn camel_case(name: &str) -> String {
         .filter(|word| !word.is_empty())
         .map(|word| word[..1].to_uppercase() + &word[1..])
         .collect()
+}
+
+fn join<T>(items: impl IntoIterator<Item = T>, between: &str, f: impl Fn(T) -> String) -> String {
+    items.into_iter().map(f).collect::<Vec<_>>().join(between)
 }

@@ -1,6 +1,6 @@
 //! What compiling a function gives.
 
-use crate::ir::{Name, Signature, Symbol, TrapCode};
+use crate::ir::{Callee, Function, Name, Signature, Symbol, TrapCode};
 use crate::{Error, ErrorKind, Result, Target};
 
 /// One function's machine code, not yet linked.
@@ -23,6 +23,26 @@ pub struct Code {
 }
 
 impl Code {
+    /// What is known of a function's code before any is emitted.
+    pub(crate) fn empty(func: &Function, target: Target) -> Self {
+        let declared = |callee: &Callee| {
+            (callee.name.clone(), func.signatures[callee.signature.index()].clone())
+        };
+        Self {
+            name: func.name.clone(),
+            signature: func.signature.clone(),
+            target,
+            bytes: Vec::new(),
+            text_len: 0,
+            align: 1,
+            frame_size: 0,
+            relocations: Vec::new(),
+            traps: Vec::new(),
+            stack_maps: Vec::new(),
+            callees: func.callees.iter().map(declared).collect(),
+        }
+    }
+
     /// The function's name.
     pub fn name(&self) -> &str {
         &self.name

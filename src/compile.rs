@@ -1,30 +1,106 @@
 //! The pipeline.
 
-use crate::ir::Function;
-use crate::report::Report;
-use crate::{Code, Error, Firing, Options, Result, Stats, Target};
+use crate::fold::{Folder, Needs};
+use crate::ir::{Function, Signature};
+use crate::machine::{Allocator, Backend, Emission, Lowering, Program};
+use crate::report::{Report, Stage};
+use crate::target::backend::with_backend;
+use crate::{Code, Firing, Options, Result, Stats, Target};
+use std::time::Instant;
 
 /// Compiles functions for one target. Keep it: it reuses its memory from one to the next.
+///
+/// ```
+/// # #[cfg(feature = "aarch64")] {
+/// let text = "function %next(i64) -> i64 {
+///     block0(v0: i64):
+///         v1 = iconst.i64 1
+///         v2 = iadd v0, v1
+///         return v2
+///     }";
+/// let mut context = eyot::Context::new(eyot::Target::new("aarch64")?, eyot::Options::default());
+/// let code = context.compile(&eyot::clif::read(text)?[0])?;
+/// assert_eq!(code.bytes().len(), 8);
+/// # }
+/// # Ok::<(), eyot::Error>(())
+/// ```
 pub struct Context {
     target: Target,
     options: Options,
     report: Report,
+    folder: Folder,
+    folded: Function,
+    lowering: Lowering,
+    program: Program,
+    allocator: Allocator,
+    emission: Emission,
 }
 
 impl Context {
     /// A context that compiles for `target`.
     pub fn new(target: Target, options: Options) -> Self {
-        Self { target, options, report: Report::default() }
+        Self {
+            target,
+            options,
+            report: Report::default(),
+            folder: Folder::default(),
+            folded: Function::new("".into(), Signature::new(&[], &[])),
+            lowering: Lowering::default(),
+            program: Program::default(),
+            allocator: with_backend!(target.arch(), T => Allocator::new::<T>()),
+            emission: Emission::default(),
+        }
     }
 
     /// Compiles a function to machine code.
     pub fn compile(&mut self, func: &Function) -> Result<Code> {
-        Err(func.blame(Error::unsupported("no target can lower functions yet")))
+        with_backend!(self.target.arch(), T => self.run::<T>(func))
+            .map_err(|error| func.blame(error))
+    }
+
+    fn run<T: Backend>(&mut self, func: &Function) -> Result<Code> {
+        self.run_folds::<T>(func, true);
+        let Self { target, options, report, folded, program, .. } = self;
+        report.finished(Stage::Fold);
+
+        self.lowering.run::<T>(folded, program, *target, options, report)?;
+        report.finished(Stage::Lower);
+
+        let allocation = self.allocator.run(program, options)?;
+        report.finished(Stage::Allocate);
+
+        let mut code = Code::empty(func, *target);
+        self.emission.run::<T>(
+            (folded, program, allocation),
+            options,
+            &mut report.stats,
+            &mut code,
+        )?;
+        report.finished(Stage::Emit);
+        Ok(code)
+    }
+
+    fn run_folds<T: Backend>(&mut self, func: &Function, legalize: bool) {
+        self.report.firings.clear();
+        self.report.clock = self.options.time_stages.then(Instant::now);
+        let needs = Needs {
+            target: self.target,
+            convention: T::CONVENTION,
+            is_native: T::is_native,
+            legalize,
+        };
+        self.folder.run(func, &mut self.folded, needs, &self.options, &mut self.report);
     }
 
     /// The function after its folds, but before anything is expanded for the target.
     pub fn fold(&mut self, func: &Function) -> Result<Function> {
-        Ok(func.clone())
+        with_backend!(self.target.arch(), T => self.run_folds::<T>(func, false));
+        let mut folded = self.folded.clone();
+        self.lowering.uses.compute(&folded);
+        self.lowering.uses.prune(&mut folded);
+        folded.verify()?;
+        self.report.finished(Stage::Fold);
+        Ok(folded)
     }
 
     /// Totals over everything that this context has compiled.

@@ -8,12 +8,18 @@
 mod code;
 mod compile;
 mod error;
+mod fold;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 mod interpret;
 pub mod ir;
 mod jit;
 mod limits;
+mod machine;
 pub mod object;
 mod options;
+mod prelude;
 mod read;
 mod report;
 mod settings;

@@ -16,6 +16,7 @@ mod print;
 mod scalar;
 mod signature;
 mod types;
+mod uses;
 mod variables;
 mod verify;
 
@@ -36,3 +37,4 @@ pub(crate) use node::Node;
 pub(crate) use opcode::{Effect, Field, Opcode, Slot};
 pub(crate) use print::Name;
 pub(crate) use signature::{Extension, Purpose};
+pub(crate) use uses::Uses;

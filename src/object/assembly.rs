@@ -9,21 +9,6 @@ use crate::{Error, Location, Result};
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter, from_fn};
 
-pub(super) struct Decoded {
-    pub len: usize,
-    pub text: String,
-    pub label: Option<i64>,
-}
-
-/// Gives way to the targets' own printers.
-pub(super) trait Decode: Sized {
-    fn decode(self, _: &[u8]) -> Option<Decoded> {
-        None
-    }
-}
-
-impl Decode for crate::Target {}
-
 pub(super) fn write(layout: &Layout) -> Result<String> {
     if let Some(name) = layout.names().find(|name| !can_spell(name)) {
         return Err(Error::unsupported(format!("assembly cannot spell the name {}", Name(name)))

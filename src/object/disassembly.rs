@@ -1,6 +1,6 @@
 //! Lists the code as capstone reads it: a second opinion on what the bytes mean.
 
-use super::assembly::{Decode, data, data_len};
+use super::assembly::{data, data_len};
 use super::layout::{Layout, Placed, Reference};
 use crate::code::RelocationKind;
 use crate::ir::Name;

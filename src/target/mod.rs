@@ -1,6 +1,11 @@
 //! The processors that eyot compiles for.
 
+#[cfg(feature = "aarch64")]
+pub(crate) mod aarch64;
+pub(crate) mod backend;
 pub(crate) mod link;
+#[cfg(feature = "riscv64")]
+pub(crate) mod riscv64;
 
 mod features;
 mod host;

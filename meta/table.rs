@@ -1,0 +1,208 @@
+//! The notation of the machine instruction tables.
+//!
+//! A target declares its *fields*: what an operand is, and which bits hold it. A *row* is then a
+//! name, the instruction's fixed bits, and its assembly with `{field}` for each operand. The order
+//! in which fields first appear is the order of the arguments everywhere else. From that come the
+//! ISLE constructor, the operands for regalloc2, the encoder, the decoder and the printer.
+//!
+//! A *pseudo* row has operands but no bits: it is expanded after allocation.
+
+/// What an operand is to a rule, and to the register allocator.
+#[derive(Clone, PartialEq)]
+pub enum Role {
+    Def,
+    /// Written before the last read of the uses, so it shares no register with them.
+    EarlyDef,
+    Use,
+    Number,
+    /// Given as a type: 1 if that has so many bits.
+    Size(u32),
+    /// An ISLE and Rust enum: its name, then each variant's name, value and text.
+    Choice(&'static str, Vec<(&'static str, i32, &'static str)>),
+    /// A distance that the emitter fills in.
+    Label,
+}
+
+#[derive(Clone)]
+pub struct Field {
+    pub name: &'static str,
+    pub role: Role,
+    pub float: bool,
+    /// For each run of bits: its lowest bit in the value, its length, and its place in the word.
+    pub runs: Vec<(u32, u32, u32)>,
+    pub range: (i32, i32),
+    pub excluded: Option<i32>,
+    /// A `Show` of the library.
+    pub show: String,
+}
+
+/// A field with no bits, for pseudo rows, or to be given some by `at` or `scattered`.
+pub fn field(name: &'static str, role: Role) -> Field {
+    let show = match &role {
+        Role::Label => "Show::Label".to_owned(),
+        Role::Choice(_, variants) => {
+            let most = variants.iter().map(|variant| variant.1).max().unwrap_or(0);
+            let text = |value| variants.iter().find(|v| v.1 == value).map_or("", |v| v.2);
+            names(&(0..=most).map(text).collect::<Vec<_>>())
+        }
+        _ => "Show::Decimal".to_owned(),
+    };
+    Field {
+        name,
+        role,
+        float: false,
+        runs: Vec::new(),
+        range: (i32::MIN, i32::MAX),
+        excluded: None,
+        show,
+    }
+}
+
+/// Prints the value `n` as `texts[n]`.
+pub fn names(texts: &[&str]) -> String {
+    format!("Show::Names(&{texts:?})")
+}
+
+/// Prints through a function in the target's `syntax.rs`, which may also reject the value.
+pub fn custom(function: &str) -> String {
+    format!("Show::Custom(syntax::{function})")
+}
+
+/// A choice whose variants are `Name=value=text`, with spaces between.
+pub fn choice(name: &'static str, ty: &'static str, variants: &'static str) -> Field {
+    let variant = |text: &'static str| {
+        let parts: Vec<_> = text.split('=').collect();
+        (
+            parts[0],
+            parts[1].parse().expect("a variant's value"),
+            parts.get(2).copied().unwrap_or(""),
+        )
+    };
+    field(name, Role::Choice(ty, variants.split_whitespace().map(variant).collect()))
+}
+
+impl Field {
+    /// An unsigned value in `length` bits from bit `place`.
+    pub fn at(self, place: u32, length: u32) -> Self {
+        self.scattered(&[(0, length, place)])
+    }
+
+    /// An unsigned value in several runs. Bits below the lowest run must be zero.
+    pub fn scattered(mut self, runs: &[(u32, u32, u32)]) -> Self {
+        self.runs = runs.to_vec();
+        let top = runs.iter().map(|run| run.0 + run.1).max().unwrap_or(0);
+        self.range = (0, ((1i64 << top) - 1) as i32);
+        self
+    }
+
+    pub fn signed(mut self) -> Self {
+        self.range = (!(self.range.1 >> 1), self.range.1 >> 1);
+        self
+    }
+
+    pub fn within(mut self, least: i32, most: i32) -> Self {
+        self.range = (least, most);
+        self
+    }
+
+    pub fn except(mut self, value: i32) -> Self {
+        self.excluded = Some(value);
+        self
+    }
+
+    pub fn float(mut self) -> Self {
+        self.float = true;
+        self
+    }
+
+    pub fn shown(mut self, show: String) -> Self {
+        self.show = show;
+        self
+    }
+}
+
+pub struct Row {
+    pub name: String,
+    /// `None` for a pseudo row.
+    pub bits: Option<u32>,
+    pub syntax: String,
+    /// Sets flags for the next instruction, and is one instruction with it to the allocator.
+    pub sets_flags: bool,
+    /// The row that this is a short form of, and that row's arguments: numbers, or fields of this.
+    pub short_for: Option<(&'static str, &'static str)>,
+}
+
+pub struct Table {
+    pub name: &'static str,
+    /// What the names of its ISLE terms start with.
+    pub prefix: &'static str,
+    pub fields: Vec<Field>,
+    /// Other ways to print a field: the placeholder, the field, and a `Show`.
+    pub views: Vec<(&'static str, &'static str, String)>,
+    /// Abbreviations in rows' assembly.
+    pub macros: Vec<(&'static str, &'static str)>,
+    pub rows: Vec<Row>,
+}
+
+impl Table {
+    /// Starts a table with the pseudo rows that every target has. `src/machine/` makes most of
+    /// them, and `src/machine/emit.rs` says what each means.
+    pub fn new(name: &'static str, prefix: &'static str) -> Self {
+        let numbers = ["first", "count", "index", "popped", "low", "high", "offset", "kind"];
+        let mut fields = Vec::from(numbers.map(|name| field(name, Role::Number)));
+        fields.extend([
+            field("def", Role::Def),
+            field("early", Role::EarlyDef),
+            field("fdef", Role::Def).float(),
+            field("base", Role::Use),
+            field("a", Role::Use),
+            field("b", Role::Use),
+            field("x", Role::Use),
+            field("y", Role::Use),
+            field("fx", Role::Use).float(),
+            field("fy", Role::Use).float(),
+            field("double", Role::Size(64)),
+            choice("access", "Access", "U8=0 U16=1 U32=2 U64=3 S8=4 S16=5 S32=6 F32=10 F64=11"),
+        ]);
+        let mut table =
+            Self { name, prefix, fields, views: Vec::new(), macros: Vec::new(), rows: Vec::new() };
+        for (name, operands) in [
+            ("entry", "{first} {count}"),
+            ("leave", "{first} {count}"),
+            ("call", "{first} {count} {index} {popped}"),
+            ("tail_call", "{first} {count} {index} {popped}"),
+            ("stack_map", "{first} {count} {index} {offset}"),
+            ("jump", ""),
+            ("switch", "{x} {first} {count}"),
+            ("trap", ""),
+            ("constant", "{def} {low} {high}"),
+            ("float_constant", "{fdef} {double} {low} {high}"),
+            ("add_offset", "{def} {base} {offset}"),
+            ("symbol_address", "{def} {kind} {index} {offset}"),
+            ("return_address", "{def}"),
+            ("load", "{def} {access} {base} {offset}"),
+            ("load_float", "{fdef} {access} {base} {offset}"),
+            ("store", "{x} {access} {base} {offset}"),
+            ("store_float", "{fx} {access} {base} {offset}"),
+        ] {
+            table.pseudo(name, operands);
+        }
+        table
+    }
+
+    fn add(&mut self, name: &str, bits: Option<u32>, syntax: &str) -> &mut Row {
+        let syntax =
+            self.macros.iter().fold(syntax.to_owned(), |text, (from, to)| text.replace(from, to));
+        let name = name.replace('.', "_");
+        self.rows.push(Row { name, bits, syntax, sets_flags: false, short_for: None });
+        self.rows.last_mut().expect("just added")
+    }
+
+    pub fn row(&mut self, name: &str, bits: u32, syntax: &str) -> &mut Row {
+        self.add(name, Some(bits), syntax)
+    }
+
+    pub fn pseudo(&mut self, name: &str, operands: &str) {
+        self.add(name, None, operands);
+    }
+}

@@ -1,0 +1,74 @@
+//! The hash table of value numbering.
+
+use crate::ir::{Node, Value};
+
+/// Remembers what each computation became. A key's `block` says from where its value may be used.
+#[derive(Default)]
+pub(super) struct Table {
+    /// An index into `entries` plus one, or zero. Open addressing; at most half full.
+    slots: Vec<u32>,
+    entries: Vec<(Node, Value)>,
+}
+
+#[inline]
+fn same(a: &Node, b: &Node) -> bool {
+    a.args == b.args && a.imm == b.imm && (a.op, a.ty, a.tag) == (b.op, b.ty, b.tag)
+}
+
+impl Table {
+    pub fn reset(&mut self, input_values: usize) {
+        self.entries.clear();
+        self.slots.clear();
+        self.slots.resize((input_values + 16).next_power_of_two(), 0);
+    }
+
+    /// The slot that holds `key`, or the empty one where it would go.
+    #[inline]
+    fn slot(&self, key: &Node) -> usize {
+        let words = [
+            u64::from(key.args[0].0) | u64::from(key.args[1].0) << 32,
+            u64::from(key.tag ^ key.args[2].0) << 32
+                | u64::from(key.ty.code()) << 16
+                | key.op as u64,
+            key.imm,
+        ];
+        let mix = |hash: u64, word: u64| {
+            (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        let mut slot = (words.into_iter().fold(0, mix) >> (64 - self.slots.len().ilog2())) as usize;
+        while self.slots[slot] != 0 && !same(&self.entries[self.slots[slot] as usize - 1].0, key) {
+            slot = (slot + 1) & (self.slots.len() - 1);
+        }
+        slot
+    }
+
+    #[inline]
+    pub fn get(&self, key: &Node) -> Option<&(Node, Value)> {
+        self.entries.get((self.slots[self.slot(key)] as usize).wrapping_sub(1))
+    }
+
+    #[inline]
+    pub fn insert(&mut self, key: Node, value: Value) {
+        let slot = self.slot(&key);
+        if let Some(entry) = self.entries.get_mut((self.slots[slot] as usize).wrapping_sub(1)) {
+            *entry = (key, value);
+            return;
+        }
+        self.entries.push((key, value));
+        self.slots[slot] = self.entries.len() as u32;
+        if self.entries.len() * 2 > self.slots.len() {
+            self.grow();
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let size = self.slots.len() * 4;
+        self.slots.clear();
+        self.slots.resize(size, 0);
+        for index in 0..self.entries.len() {
+            let slot = self.slot(&self.entries[index].0);
+            self.slots[slot] = index as u32 + 1;
+        }
+    }
+}

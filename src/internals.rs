@@ -1,0 +1,69 @@
+//! What eyot's own tests need to see. Behind the cargo feature `internals`, and not a stable API.
+
+use crate::machine::table::{Args, Field, Row, Source};
+use crate::machine::{Backend, Inst};
+use crate::target::backend::{decode, with_backend};
+use crate::{Arch, Result};
+
+/// One instruction, printed and encoded from the same row.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    /// The row's name.
+    pub row: &'static str,
+    /// Its assembly, with any label as a distance in bytes.
+    pub text: String,
+    /// Its encoding.
+    pub bytes: Vec<u8>,
+    /// The assembly that the table's decoder makes of `bytes`.
+    pub decoded: Option<String>,
+    /// For a short form: the assembly of the long instruction that it stands for.
+    pub long_text: Option<String>,
+}
+
+/// `per_row` samples of every real row of a target's table, with operands drawn from `random`.
+pub fn samples(arch: Arch, mut random: impl FnMut() -> u64, per_row: usize) -> Result<Vec<Sample>> {
+    crate::Target::new(&arch.to_string())?;
+    with_backend!(arch, T => {
+        let real = (0..T::ROWS.len()).filter(|&op| T::ROWS[op].bytes > 0);
+        real.flat_map(|op| std::iter::repeat_n(op, per_row)).map(|op| {
+            let attempts = std::iter::repeat_with(|| sample::<T>(arch, op, &mut random));
+            let name = T::ROWS[op].name;
+            attempts.take(10_000).flatten().next().ok_or_else(|| crate::Error::internal(format!("`{name}` takes no operands")))
+        }).collect()
+    })
+}
+
+/// A value in the field's range, often at one of its ends.
+fn draw(field: &Field, random: &mut impl FnMut() -> u64) -> i32 {
+    let span = (i64::from(field.most) - i64::from(field.least) + 1) as u64;
+    let within = (i64::from(field.least) + (random() % span) as i64) as i32;
+    let tries = [field.least, field.most, within, within, within, within];
+    let value = tries[random() as usize % tries.len()] & !field.low_bits;
+    if field.accepts(value) { value } else { draw(field, random) }
+}
+
+fn text<T: Backend>(op: usize, args: &Args) -> Option<String> {
+    let row: &Row = &T::ROWS[op];
+    let label = row.label.map(|index| args[index].to_string()).unwrap_or_default();
+    Some(T::respell(&Inst { op: op as u16, args: *args }, row.print(args, &label)?))
+}
+
+fn sample<T: Backend>(arch: Arch, op: usize, random: &mut impl FnMut() -> u64) -> Option<Sample> {
+    let (row, mut args) = (&T::ROWS[op], Args::default());
+    args.iter_mut().zip(row.fields).for_each(|(arg, field)| *arg = draw(field, random));
+    let bytes = row.encode(&args)?.to_le_bytes()[..row.bytes.into()].to_vec();
+    let decoded = decode(arch, &bytes)
+        .map(|inst| inst.text.replace("{}", &inst.label.unwrap_or(0).to_string()));
+    let long_text = T::ROWS.iter().enumerate().find_map(|(long, row)| {
+        let form = row.short_forms.iter().find(|form| form.op == op)?;
+        let mut long_args = Args::default();
+        for (arg, source) in long_args.iter_mut().zip(form.long_args) {
+            *arg = match *source {
+                Source::Fixed(value) => value,
+                Source::Arg(index) => args[index],
+            };
+        }
+        text::<T>(long, &long_args)
+    });
+    Some(Sample { row: row.name, text: text::<T>(op, &args)?, bytes, decoded, long_text })
+}

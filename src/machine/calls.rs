@@ -1,0 +1,189 @@
+//! Lowers the function's entry, its calls and its returns. Their signatures are flat by now.
+
+use super::abi::Place;
+use super::lower::Demand;
+use super::{Access, Backend, Lower, Reg, op};
+use crate::ir::{Block, CallConv, Extension, List, Node, Opcode, Param, Signature, Type, Value};
+use regalloc2::{Operand, PReg, RegClass};
+use smallvec::SmallVec;
+
+/// Where each of `params` goes, and how many bytes they take on the stack.
+fn place_all<T: Backend>(params: &[Param]) -> (SmallVec<[(Param, Place); 12]>, u32) {
+    let mut places = T::CONVENTION.places();
+    (params.iter().map(|&param| (param, places.next(param))).collect(), places.stack_bytes())
+}
+
+/// The `index` of a call that goes through a register.
+pub(super) const INDIRECT: i32 = -1;
+
+impl<T: Backend> Lower<'_, T> {
+    pub(super) fn measure_incoming(&mut self) {
+        let (places, bytes) = place_all::<T>(&self.func.signature.params);
+        self.program.frame.incoming = bytes;
+        self.state.param_offsets.clear();
+        self.state.param_offsets.extend(places.iter().map(|(_, place)| match place {
+            Place::Stack(offset) => *offset,
+            Place::Reg(_) => 0,
+        }));
+    }
+
+    /// Where the parameter `index`, which is on the stack, lies among the incoming arguments.
+    pub fn param_offset(&mut self, index: u32) -> i64 {
+        self.state.param_offsets[index as usize].into()
+    }
+
+    /// How the sender has extended a parameter or a call's result, as far as we may rely on it.
+    pub fn arrives_as(&mut self, value: Value) -> Extension {
+        let (func, node) = (&*self.func, self.func.node(value));
+        let callee = |call: &Node| Some(&func.signatures[func.call_signature(call)?.index()]);
+        let declared = |signature: &Signature, param: Param| match param.extension {
+            // Our own callers leave every i32 as we keep it.
+            Extension::None if signature.conv == CallConv::Tail && param.ty == Type::I32 => {
+                Extension::Sign
+            }
+            extension => extension,
+        };
+        let extension = match node.op {
+            _ if !T::CONVENTION.trusts_extension => None,
+            Opcode::Param | Opcode::LoadParam if node.block == Block::ENTRY => {
+                Some(declared(&func.signature, func.signature.params[node.tag as usize]))
+            }
+            Opcode::Result => {
+                callee(func.node(node.args[0])).map(|s| declared(s, s.results[node.tag as usize]))
+            }
+            _ => callee(node).and_then(|s| Some(declared(s, *s.results.first()?))),
+        };
+        extension.unwrap_or(Extension::None)
+    }
+
+    /// The operands listed since there were `first`, as an instruction's arguments.
+    pub(super) fn listed_since(&self, first: usize) -> (i32, i32) {
+        (first as i32, (self.state.listed.len() - first) as i32)
+    }
+
+    /// Lists a definition of each wanted value that arrives in a register.
+    fn list_arrivals(
+        &mut self,
+        values: impl Iterator<Item = (Value, Place)>,
+    ) -> SmallVec<[(Value, Reg); 8]> {
+        let mut arrivals = SmallVec::new();
+        for (value, place) in values {
+            if let Place::Reg(fixed) = place
+                && self.state.demands[value.index()] != Demand::None
+            {
+                let reg = self.temporary();
+                let vreg = self.vreg(reg, self.func.ty(value));
+                self.state.listed.push(Operand::reg_fixed_def(vreg, fixed));
+                arrivals.push((value, reg));
+            }
+        }
+        arrivals
+    }
+
+    fn receive_all(&mut self, arrivals: &[(Value, Reg)]) {
+        for &(value, arrived) in arrivals {
+            let reg = T::receive(self, value, arrived);
+            self.define(value, reg);
+        }
+    }
+
+    pub(super) fn lower_entry(&mut self) {
+        let params = SmallVec::<[Value; 12]>::from_slice(self.func.params(Block::ENTRY));
+        let (places, _) = place_all::<T>(&self.func.signature.params);
+        let first = self.state.listed.len();
+        let arrivals =
+            self.list_arrivals(params.into_iter().zip(places.iter().map(|placed| placed.1)));
+        let (first, count) = self.listed_since(first);
+        self.push(op::entry(first, count));
+        self.receive_all(&arrivals);
+    }
+
+    fn store_argument(&mut self, reg: Reg, ty: Type, (base, start): (Reg, i32), offset: u32) {
+        let offset = start + offset as i32;
+        self.push(match ty {
+            Type::F32 => op::store_float(reg.0, Access::F32, base.0, offset),
+            Type::F64 => op::store_float(reg.0, Access::F64, base.0, offset),
+            _ => op::store(reg.0, Access::U64, base.0, offset),
+        });
+    }
+
+    /// Puts `values` in their places, with those on the stack starting at `area`, and lists a use
+    /// for each that goes in a register. The call or return must be emitted next.
+    fn send_all(&mut self, values: List, places: &[(Param, Place)], area: (Reg, i32)) {
+        let mut constants = SmallVec::<[(PReg, i64); 8]>::new();
+        let mut held_back = SmallVec::<[(Reg, Type, u32); 4]>::new();
+        for (position, &(param, place)) in values.range().zip(places) {
+            let value = self.func.pool[position];
+            if let Place::Reg(fixed) = place
+                && let Some(constant) = T::send_constant(self, param.extension, value)
+            {
+                constants.push((fixed, constant));
+                continue;
+            }
+            let reg = T::send(self, param.extension, value);
+            match place {
+                Place::Reg(fixed) => {
+                    let vreg = self.vreg(reg, param.ty);
+                    self.state.listed.push(Operand::reg_fixed_use(vreg, fixed));
+                }
+                // A tail call overwrites our own arguments, so every load of them comes first.
+                Place::Stack(offset) if area.0 == Reg::INCOMING => {
+                    held_back.push((reg, param.ty, offset))
+                }
+                Place::Stack(offset) => self.store_argument(reg, param.ty, area, offset),
+            }
+        }
+        for (reg, ty, offset) in held_back {
+            self.store_argument(reg, ty, area, offset);
+        }
+        // No value is live in these registers here, so the allocator need not hear of them.
+        for (fixed, value) in constants {
+            self.push(op::constant(fixed.hw_enc() as i32, value as i32, (value >> 32) as i32));
+        }
+    }
+
+    pub fn lower_return(&mut self) -> Reg {
+        let (places, _) = place_all::<T>(&self.func.signature.results);
+        let first = self.state.listed.len();
+        self.send_all(self.func.node(self.inst).get(), &places, (Reg::NONE, 0));
+        let (first, count) = self.listed_since(first);
+        self.push(op::leave(first, count));
+        Reg::NONE
+    }
+
+    /// Lowers a call of any kind. `address` is the callee's, or no register if it is named.
+    pub fn lower_call(&mut self, address: Reg) -> Reg {
+        let (inst, node) = (self.inst, *self.func.node(self.inst));
+        let signature =
+            &self.func.signatures[self.func.call_signature(&node).map_or(0, |s| s.index())];
+        let ((places, bytes), (results, _)) =
+            (place_all::<T>(&signature.params), place_all::<T>(&signature.results));
+        let popped = if signature.conv == CallConv::Tail { bytes as i32 } else { 0 };
+        let first = self.state.listed.len();
+        let index = if address == Reg::NONE { node.tag as i32 } else { INDIRECT };
+        if index == INDIRECT {
+            let vreg = self.vreg(address, Type::I64);
+            self.state
+                .listed
+                .push(Operand::reg_fixed_use(vreg, PReg::new(T::REGISTERS.callee, RegClass::Int)));
+        }
+        let frame = &mut self.program.frame;
+        if node.op.is_tail_call() {
+            // The callee's arguments end where ours do, since it pops them in our stead.
+            frame.tail_outgoing = frame.tail_outgoing.max(bytes);
+            let start = frame.incoming as i32 - bytes as i32;
+            self.send_all(node.get(), &places, (Reg::INCOMING, start));
+            let (first, count) = self.listed_since(first);
+            self.push(op::tail_call(first, count, index, start));
+        } else {
+            (frame.calls, frame.outgoing) = (true, frame.outgoing.max(bytes));
+            self.send_all(node.get(), &places, (Reg(T::REGISTERS.sp), 0));
+            let arrivals =
+                self.list_arrivals(results.iter().enumerate().map(|(n, r)| (inst.result(n), r.1)));
+            let (first, count) = self.listed_since(first);
+            self.push(op::call(first, count, index, popped));
+            self.receive_all(&arrivals);
+        }
+        Reg::NONE
+    }
+}

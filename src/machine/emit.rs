@@ -1,0 +1,404 @@
+//! Writes the allocated program: orders its blocks, applies the allocator's choices and moves, and
+//! expands the pseudo-instructions that all targets share.
+
+use super::calls::INDIRECT;
+use super::frame::Frame;
+use super::program::Lowered;
+use super::{Access, Backend, Buffer, Destination, Direction, Inst, Label, Program, Reg, op};
+use crate::code::{Relocation, RelocationKind};
+use crate::ir::{CallConv, Function, Symbol, TrapCode};
+use crate::{Code, Error, Options, Result, Stats, Target, TrapSite, limits};
+use regalloc2::{Allocation, Edit, InstPosition, Output};
+use std::marker::PhantomData;
+
+/// The stage's memory, kept between functions.
+#[derive(Default)]
+pub(crate) struct Emission {
+    buffer: Buffer,
+    blocks: Vec<Placed>,
+    order: Vec<u32>,
+    /// Conditional traps that wait for a gap in the code.
+    stubs: Vec<(Label, TrapSite)>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Placed {
+    first_edit: u32,
+    /// Where branches to the block go: past it, if all that it does is jump.
+    forward: u32,
+    /// Whether it is reached from later code, or through a jump table.
+    reentered: bool,
+    in_table: bool,
+}
+
+pub(crate) struct Emitter<'a, T> {
+    pub target: Target,
+    pub options: &'a Options,
+    pub frame: Frame,
+    pub out: &'a mut Buffer,
+    pub(super) func: &'a Function,
+    pub(super) program: &'a Program,
+    blocks: &'a [Placed],
+    stubs: &'a mut Vec<(Label, TrapSite)>,
+    stats: &'a mut Stats,
+    /// What a fault in the instruction being emitted would mean.
+    trap: Option<TrapSite>,
+    failure: Option<Error>,
+    backend: PhantomData<T>,
+}
+
+impl Emission {
+    pub fn run<T: Backend>(
+        &mut self,
+        (func, program, allocation): (&Function, &Program, &Output),
+        options: &Options,
+        stats: &mut Stats,
+        code: &mut Code,
+    ) -> Result<()> {
+        self.order_blocks(program, allocation);
+        self.buffer.reset(program.blocks.len());
+        self.stubs.clear();
+        let mut emitter = Emitter::<T> {
+            target: code.target,
+            options,
+            frame: Frame::new::<T>(program, allocation)?,
+            out: &mut self.buffer,
+            func,
+            program,
+            blocks: &self.blocks,
+            stubs: &mut self.stubs,
+            stats,
+            trap: None,
+            failure: None,
+            backend: PhantomData,
+        };
+        T::landing_pad(&mut emitter, true);
+        emitter.check_stack_limit()?;
+        T::prologue(&mut emitter);
+        for (nth, &block) in self.order.iter().enumerate() {
+            emitter.block(
+                block as usize,
+                self.order.get(nth + 1).map(|&next| Label(next)),
+                allocation,
+            )?;
+        }
+        emitter.end_shadow();
+        code.frame_size = emitter.frame.size() as u32;
+        code.align = T::alignment(code.target).max(options.function_alignment);
+        emitter.failure.map_or(Ok(()), Err)?;
+        self.buffer.finish::<T>(code)
+    }
+
+    /// Leaves out the blocks that only jump, and puts the cold ones last.
+    fn order_blocks(&mut self, program: &Program, allocation: &Output) {
+        let (edits, count) = (&allocation.edits, program.blocks.len());
+        self.blocks.clear();
+        self.blocks.resize(count, Placed::default());
+        let mut edit = edits.len();
+        for (index, block) in program.blocks.iter().enumerate().rev() {
+            let edits_end = edit;
+            while edit > 0 && edits[edit - 1].0.inst().index() >= block.groups.start as usize {
+                edit -= 1;
+            }
+            for succ in program.succs(index).iter().filter(|succ| succ.index() <= index) {
+                self.blocks[succ.index()].reentered = true;
+            }
+            let only_jumps =
+                program.group_insts(block.groups.start as usize)[0].inst.op == op::JUMP;
+            let forward = match program.succs(index) {
+                [to] if only_jumps && edit == edits_end && !self.blocks[index].reentered => {
+                    if to.index() > index { self.blocks[to.index()].forward } else { to.raw_u32() }
+                }
+                _ => index as u32,
+            };
+            (self.blocks[index].first_edit, self.blocks[index].forward) = (edit as u32, forward);
+        }
+        self.order.clear();
+        for cold in [false, true] {
+            let kept =
+                (0..count as u32).filter(|&index| self.blocks[index as usize].forward == index);
+            self.order.extend(kept.filter(|&index| program.blocks[index as usize].cold == cold));
+        }
+        for (index, block) in program.blocks.iter().enumerate() {
+            if program.group_insts(block.groups.range().end - 1)[0].inst.op == op::SWITCH {
+                for succ in program.succs(index) {
+                    let forward = self.blocks[succ.index()].forward;
+                    self.blocks[forward as usize].in_table = true;
+                }
+            }
+        }
+    }
+}
+
+/// What targets build with.
+impl<T: Backend> Emitter<'_, T> {
+    /// Emits a real instruction.
+    #[inline]
+    pub fn put(&mut self, inst: Inst) {
+        if let Err(error) = self.out.put::<T>(self.target, &inst) {
+            self.failure.get_or_insert(error);
+        }
+    }
+
+    /// Emits a memory access, as a trap site if the IR says that it may fault.
+    #[inline]
+    pub fn put_access(&mut self, inst: Inst) {
+        if let Some(site) = self.trap {
+            self.out.add_trap(site);
+        }
+        self.put(inst);
+    }
+
+    /// Emits an instruction that refers to `label`, in whatever form will reach it.
+    #[inline]
+    pub fn put_to(&mut self, inst: Inst, label: Label) {
+        self.out.put_span(inst, label, T::reach_bytes(self.target, &inst, 0));
+    }
+
+    /// Emits instructions that the linker will fill in, and so in their long forms.
+    pub fn put_relocated(
+        &mut self,
+        insts: &[Inst],
+        kind: RelocationKind,
+        symbol: &Symbol,
+        addend: i32,
+    ) {
+        self.out.add_relocation(Relocation { offset: 0, kind, symbol: symbol.clone(), addend });
+        for inst in insts {
+            if let Err(error) = self.out.put_long::<T>(inst) {
+                self.failure.get_or_insert(error);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn bind(&mut self, label: Label) {
+        self.end_shadow();
+        self.out.bind(label);
+    }
+
+    pub fn label_here(&mut self) -> Label {
+        let label = self.out.new_label();
+        self.bind(label);
+        label
+    }
+
+    /// Pads out what is left of a stack map's shadow.
+    #[inline]
+    pub(super) fn end_shadow(&mut self) {
+        while self.out.in_shadow() {
+            self.put(T::nop());
+        }
+    }
+
+    pub(super) fn set_trap(&mut self, code: TrapCode) {
+        self.trap = Some(TrapSite { offset: 0, code, source_position: None });
+    }
+
+    pub(super) fn clear_trap(&mut self) {
+        self.trap = None;
+    }
+
+    /// The label of an instruction, out of the way, that raises the pending trap.
+    pub(super) fn trap_label(&mut self) -> Label {
+        let label = self.out.new_label();
+        self.stubs.extend(self.trap.take().map(|site| (label, site)));
+        label
+    }
+}
+
+impl<T: Backend> Emitter<'_, T> {
+    fn block(&mut self, index: usize, next: Option<Label>, allocation: &Output) -> Result<()> {
+        self.bind(Label(index as u32));
+        if self.blocks[index].in_table {
+            T::landing_pad(self, false);
+        }
+        let mut edits = &allocation.edits[self.blocks[index].first_edit as usize..];
+        let mut falls_through = false;
+        for group in self.program.blocks[index].groups.range() {
+            let before =
+                regalloc2::ProgPoint::new(regalloc2::Inst::new(group), InstPosition::Before);
+            while let [(point, Edit::Move { from, to }), rest @ ..] = edits
+                && *point <= before
+            {
+                self.edit(*from, *to);
+                edits = rest;
+            }
+            let mut allocations = allocation.inst_allocs(regalloc2::Inst::new(group));
+            for lowered in self.program.group_insts(group) {
+                let inst = self.apply(lowered, &mut allocations);
+                falls_through = self.inst(inst, allocations, index, next);
+            }
+        }
+        if !falls_through {
+            self.fill_gap();
+        }
+        limits::check("bytes of code", self.out.least_len(), limits::CODE)
+    }
+
+    /// Emits what goes where control does not fall through.
+    fn fill_gap(&mut self) {
+        for index in 0..self.stubs.len() {
+            let (label, site) = self.stubs[index];
+            self.bind(label);
+            self.out.add_trap(site);
+            self.put(T::trap());
+        }
+        self.stubs.clear();
+        let end = self.out.least_len() + self.options.block_padding as usize;
+        while self.out.least_len() < end {
+            self.put(T::trap());
+        }
+    }
+
+    fn edit(&mut self, from: Allocation, to: Allocation) {
+        let (direction, reg, slot) = match (from.as_reg(), to.as_reg()) {
+            (Some(from), Some(to)) => {
+                self.stats.moves += 1;
+                return T::copy(self, to, from);
+            }
+            (Some(reg), None) => (Direction::Store, reg, to),
+            (None, Some(reg)) => (Direction::Load, reg, from),
+            (None, None) => {
+                return self.failure = Some(Error::internal("a move between spill slots"));
+            }
+        };
+        *(if direction == Direction::Store {
+            &mut self.stats.spills
+        } else {
+            &mut self.stats.reloads
+        }) += 1;
+        self.clear_trap();
+        T::access(
+            self,
+            direction,
+            Access::whole(reg),
+            reg.hw_enc() as i32,
+            T::REGISTERS.sp,
+            self.frame.spill_offset(slot),
+        );
+    }
+
+    /// The instruction with hardware registers, which it takes from the front of `allocations`.
+    #[inline]
+    fn apply(&mut self, lowered: &Lowered, allocations: &mut &[Allocation]) -> Inst {
+        let mut inst = lowered.inst;
+        let mut registers = T::ROWS[usize::from(inst.op)].registers;
+        while registers != 0 {
+            let arg = &mut inst.args[registers.trailing_zeros() as usize];
+            registers &= registers - 1;
+            if Reg(*arg).index().is_some() {
+                let reg = allocations.split_off_first().and_then(|allocation| allocation.as_reg());
+                *arg = reg.map_or(*arg, |reg| reg.hw_enc() as i32);
+            }
+        }
+        self.trap = TrapCode::from_byte(lowered.trap).map(|code| TrapSite {
+            offset: 0,
+            code,
+            source_position: self.func.positions[lowered.origin.index()].source(),
+        });
+        inst
+    }
+
+    fn label_of(&self, block: regalloc2::Block) -> Label {
+        Label(self.blocks[block.index()].forward)
+    }
+
+    /// Goes to `label`, and says whether it did so by falling through.
+    fn go_to(&mut self, label: Label, next: Option<Label>) -> bool {
+        let falls_through = Some(label) == next && self.options.block_padding == 0;
+        if !falls_through {
+            self.put_to(T::jump(), label);
+        }
+        falls_through
+    }
+
+    /// Emits an instruction of `block`, and says whether it falls through to the block `next`.
+    #[inline]
+    fn inst(
+        &mut self,
+        inst: Inst,
+        allocations: &[Allocation],
+        block: usize,
+        next: Option<Label>,
+    ) -> bool {
+        let (row, [a, b, c, d, ..]) = (&T::ROWS[usize::from(inst.op)], inst.args);
+        match inst.op {
+            _ if row.label.is_some() && self.trap.is_some() => {
+                let trap = self.trap_label();
+                self.put_to(inst, trap);
+            }
+            _ if row.label.is_some() => {
+                let [taken, other] =
+                    [0, 1].map(|nth| self.label_of(self.program.succs(block)[nth]));
+                if taken == other {
+                    return self.go_to(taken, next);
+                }
+                let (inst, taken, other) = if Some(taken) == next {
+                    (T::invert(inst), other, taken)
+                } else {
+                    (inst, taken, other)
+                };
+                self.put_to(inst, taken);
+                return self.go_to(other, next);
+            }
+            _ if row.bytes > 0 => self.put_access(inst),
+            op::JUMP => return self.go_to(self.label_of(self.program.succs(block)[0]), next),
+            op::LOAD | op::LOAD_FLOAT | op::STORE | op::STORE_FLOAT => {
+                let direction =
+                    if inst.op < op::STORE { Direction::Load } else { Direction::Store };
+                let (base, offset) = self.frame.resolve::<T>(c, d);
+                T::access(self, direction, Access::from_arg(b), a, base, offset);
+            }
+            op::ADD_OFFSET => {
+                let (base, offset) = self.frame.resolve::<T>(b, c);
+                T::add_offset(self, a, base, offset);
+            }
+            op::SYMBOL_ADDRESS => {
+                let kinds = [
+                    RelocationKind::Address,
+                    RelocationKind::TableEntry,
+                    RelocationKind::ThreadOffset,
+                ];
+                let kind = kinds.into_iter().find(|&kind| kind as i32 == b).unwrap_or(kinds[0]);
+                T::symbol_address(self, a, kind, &self.program.symbols[c as usize], d);
+            }
+            op::ENTRY => {}
+            op::LEAVE => {
+                let pops = self.func.signature.conv == CallConv::Tail;
+                T::epilogue(self, if pops { self.program.frame.incoming as i32 } else { 0 });
+                self.put(T::ret());
+            }
+            op::CALL => {
+                self.end_shadow();
+                self.call(c, false);
+                // The callee has popped that much of our outgoing area.
+                self.move_sp(-d);
+            }
+            op::TAIL_CALL => {
+                T::epilogue(self, d);
+                self.call(c, true);
+            }
+            op::SWITCH => {
+                let (blocks, entries) =
+                    (self.blocks, &self.program.block_pool[b as usize..][..c as usize]);
+                let table = self
+                    .out
+                    .jump_table(entries[1..].iter().map(|to| Label(blocks[to.index()].forward)));
+                T::switch(self, a, c as u32 - 1, self.label_of(entries[0]), table);
+            }
+            op::TRAP => self.put_access(T::trap()),
+            op::STACK_MAP => self.stack_map(&inst, allocations),
+            _ => T::expand(self, &inst),
+        }
+        false
+    }
+
+    fn call(&mut self, callee: i32, tail: bool) {
+        let destination = match callee {
+            INDIRECT => Destination::Register,
+            _ => Destination::Symbol(&self.func.callees[callee as usize].name),
+        };
+        T::call(self, destination, tail);
+    }
+}

@@ -1,0 +1,326 @@
+//! The one backward pass, which hands each needed IR instruction to the target's rules.
+//!
+//! Going backwards, every user of a value is lowered before the value is. So an instruction that
+//! its users have absorbed (into an address, say) is never lowered, and one that is lowered knows
+//! whether its upper bits matter.
+
+use super::blocks::{Layout, Origin};
+use super::program::{Group, GroupKind, Lowered, Program, Reg};
+use super::{Backend, Inst, op};
+use crate::ir::{Block, Effect, Function, List, Node, Opcode, Type, Uses, Value};
+use crate::report::Report;
+use crate::{Error, Options, Result, Target};
+use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, RegClass, VReg};
+use std::marker::PhantomData;
+
+/// How much of a value's register its users read.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Demand {
+    None,
+    /// Only the bits of its type.
+    Low,
+    /// Whatever the target promises of the other bits, too.
+    Whole,
+}
+
+/// A register's entry in `Lowering::names` before it has one.
+const UNNAMED: u32 = u32::MAX;
+/// Marks an entry as another name for the register in its other bits.
+const ALIAS: u32 = 1 << 31;
+
+/// The pass's memory, kept between functions.
+#[derive(Default)]
+pub(crate) struct Lowering {
+    pub uses: Uses,
+    pub(super) layout: Layout,
+    pub(super) demands: Vec<Demand>,
+    /// For each virtual register, its final number, an alias, or `UNNAMED`. The first of them
+    /// stand for the IR's values, and temporaries follow.
+    names: Vec<u32>,
+    /// The operands of the instructions that have any number of them.
+    pub(super) listed: Vec<Operand>,
+    /// Where each parameter that is on the stack starts.
+    pub(super) param_offsets: Vec<u32>,
+    /// Where each stack slot starts, once something has used it.
+    pub(super) slot_offsets: Vec<Option<u64>>,
+}
+
+/// What the rules work on.
+pub(crate) struct Lower<'a, T> {
+    pub func: &'a mut Function,
+    pub target: Target,
+    pub options: &'a Options,
+    pub(super) state: &'a mut Lowering,
+    pub(super) program: &'a mut Program,
+    pub(super) report: &'a mut Report,
+    /// The IR instruction being lowered.
+    pub(super) inst: Value,
+    pub(super) failure: Option<Error>,
+    backend: PhantomData<T>,
+}
+
+pub(super) fn class_of(ty: Type) -> RegClass {
+    if ty.is_float() { RegClass::Float } else { RegClass::Int }
+}
+
+impl Lowering {
+    pub fn run<T: Backend>(
+        &mut self,
+        func: &mut Function,
+        program: &mut Program,
+        target: Target,
+        options: &Options,
+        report: &mut Report,
+    ) -> Result<()> {
+        program.clear();
+        self.uses.compute(func);
+        self.layout.compute(func, &self.uses, program);
+        self.demands.clear();
+        self.demands.resize(func.nodes.len(), Demand::None);
+        self.names.clear();
+        self.names.resize(func.nodes.len(), UNNAMED);
+        self.listed.clear();
+        self.slot_offsets.clear();
+        self.slot_offsets.resize(func.slots.len(), None);
+        let (inst, backend) = (Value::NOTHING, PhantomData);
+        let mut lower = Lower::<T> {
+            func,
+            target,
+            options,
+            state: self,
+            program,
+            report,
+            inst,
+            failure: None,
+            backend,
+        };
+        lower.measure_incoming();
+        lower.merge_loads();
+        for index in (0..lower.program.blocks.len()).rev() {
+            lower.lower_block(index);
+        }
+        lower.failure.map_or(Ok(()), Err)?;
+        program.insts.reverse();
+        self.collect_operands::<T>(program);
+        Ok(())
+    }
+
+    /// The register that the allocator will know the virtual register `index` by. Numbers are
+    /// handed out here, so that they are dense.
+    #[inline]
+    fn rename(&mut self, first: usize, class: RegClass, count: &mut usize) -> VReg {
+        let mut index = first;
+        while self.names[index] != UNNAMED && self.names[index] & ALIAS != 0 {
+            index = (self.names[index] & !ALIAS) as usize;
+        }
+        if self.names[index] == UNNAMED {
+            self.names[index] = *count as u32;
+            *count += 1;
+        }
+        self.names[first] = self.names[index];
+        VReg::new(self.names[index] as usize, class)
+    }
+
+    /// Groups the instructions and lists their operands, as the table describes them.
+    fn collect_operands<T: Backend>(&mut self, program: &mut Program) {
+        let Program { insts, groups, operands, blocks, vreg_pool, vreg_count, .. } = program;
+        let mut group = Group { first_inst: 0, first_operand: 0, kind: GroupKind::Plain };
+        let (mut blocks, mut block_start) = (blocks.iter_mut(), 0);
+        for (index, Lowered { inst, trap, .. }) in insts.iter().enumerate() {
+            let row = &T::ROWS[usize::from(inst.op)];
+            let mut registers = row.registers;
+            while registers != 0 {
+                let bit = registers & registers.wrapping_neg();
+                registers ^= bit;
+                let Some(reg) = Reg(inst.args[bit.trailing_zeros() as usize]).index() else {
+                    continue;
+                };
+                let class = if row.floats & bit != 0 { RegClass::Float } else { RegClass::Int };
+                let (kind, pos) = match (row.defs & bit != 0, row.early & bit != 0) {
+                    (true, false) => (OperandKind::Def, OperandPos::Late),
+                    (true, true) => (OperandKind::Def, OperandPos::Early),
+                    (false, _) => (OperandKind::Use, OperandPos::Early),
+                };
+                operands.push(Operand::new(
+                    self.rename(reg, class, vreg_count),
+                    OperandConstraint::Reg,
+                    kind,
+                    pos,
+                ));
+            }
+            if inst.op <= op::STACK_MAP {
+                for listed in inst.args[0] as usize..(inst.args[0] + inst.args[1]) as usize {
+                    let old = self.listed[listed];
+                    let vreg = self.rename(old.vreg().vreg(), old.class(), vreg_count);
+                    operands.push(Operand::new(vreg, old.constraint(), old.kind(), old.pos()));
+                }
+            }
+            // A constant made straight in an argument register belongs with its call.
+            if row.sets_flags || (inst.op == op::CONSTANT && Reg(inst.args[0]).index().is_none()) {
+                continue;
+            }
+            group.kind = match inst.op {
+                op::CALL => GroupKind::Call,
+                op::LEAVE | op::TAIL_CALL | op::TRAP => GroupKind::Exit,
+                op::JUMP | op::SWITCH => GroupKind::Branch,
+                _ if row.label.is_some() && *trap == 0 => GroupKind::Branch,
+                _ => GroupKind::Plain,
+            };
+            groups.push(group);
+            if matches!(group.kind, GroupKind::Exit | GroupKind::Branch)
+                && let Some(block) = blocks.next()
+            {
+                block.groups =
+                    List::since(std::mem::replace(&mut block_start, groups.len()), groups);
+            }
+            (group.first_inst, group.first_operand) = (index as u32 + 1, operands.len() as u32);
+        }
+        groups.push(group);
+        for vreg in vreg_pool {
+            *vreg = self.rename(vreg.vreg(), vreg.class(), vreg_count);
+        }
+    }
+}
+
+impl<T: Backend> Lower<'_, T> {
+    /// Lets each load whose only user extends it do the extending.
+    fn merge_loads(&mut self) {
+        while let Some(extension) = self.state.uses.extensions.pop() {
+            self.inst = extension;
+            if let Some(op) = T::merged_load(self, extension) {
+                let Node { ty, args: [load, ..], .. } = *self.func.node(extension);
+                self.func.nodes[extension.index()].op = Opcode::Copy;
+                let load = &mut self.func.nodes[load.index()];
+                (load.op, load.ty) = (op, ty);
+            }
+        }
+    }
+
+    fn lower_block(&mut self, index: usize) {
+        let block = match self.state.layout.origins[index] {
+            Origin::Edge(edge) => return self.in_order(|this| this.lower_jump(index, edge)),
+            Origin::Block(block) => block,
+        };
+        self.inst = self.func.terminator(block);
+        self.in_order(|this| match this.func.node(this.inst).op {
+            Opcode::Jump => this.lower_jump(index, this.func.edge_list(block).start as usize),
+            _ => this.lower_inst(),
+        });
+        for position in self.func.blocks[block.index()].insts.list.range().rev() {
+            self.inst = self.func.pool[position];
+            if self.state.demands[self.inst.index()] != Demand::None
+                || self.func.node(self.inst).must_run()
+            {
+                self.in_order(Self::lower_inst);
+            }
+        }
+        if block == Block::ENTRY {
+            self.in_order(Self::lower_entry);
+        } else {
+            let params =
+                self.func.params(block).iter().filter(|&&param| self.state.uses.count(param) > 0);
+            let params =
+                params.map(|&param| VReg::new(param.index(), class_of(self.func.ty(param))));
+            self.program.blocks[index].params = List::new(&mut self.program.vreg_pool, params);
+        }
+    }
+
+    /// Lets `lower` emit forwards, though the whole list is being made backwards.
+    #[inline]
+    fn in_order(&mut self, lower: impl FnOnce(&mut Self)) {
+        let start = self.program.insts.len();
+        lower(self);
+        self.program.insts[start..].reverse();
+    }
+
+    #[inline]
+    fn lower_inst(&mut self) {
+        let inst = self.inst;
+        let result = self.apply_rules(inst);
+        if result != Reg::NONE {
+            self.define(inst, result);
+        }
+    }
+
+    fn apply_rules(&mut self, inst: Value) -> Reg {
+        T::lower(self, inst).unwrap_or_else(|| {
+            let node = self.func.node(inst);
+            let (name, ty) = (node.op.info().name, self.func.controlling_type(node));
+            let order = if node.op.effect() == Effect::Barrier
+                && node.get::<crate::ir::MemFlags>().is_big_endian()
+            {
+                "big-endian "
+            } else {
+                ""
+            };
+            let error = Error::unsupported(format!(
+                "target `{}` cannot do {order}`{name}.{ty}`",
+                self.target
+            ));
+            self.fail(error.help("do it under a lock, or call a routine of your own"));
+            Reg::NONE
+        })
+    }
+
+    /// Keeps the error that comes first in the function, which is the last to be met.
+    pub(super) fn fail(&mut self, error: Error) {
+        self.failure = Some(self.func.blame_inst(self.inst, error));
+    }
+
+    fn lower_jump(&mut self, machine_block: usize, edge: usize) {
+        let (edge, start) = (self.func.edges[edge], self.program.vreg_pool.len());
+        for (index, position) in edge.args.range().enumerate() {
+            if self.state.uses.count(self.func.params(edge.to)[index]) > 0 {
+                let arg = self.func.pool[position];
+                let reg = self.reg(arg);
+                let vreg = self.vreg(reg, self.func.ty(arg));
+                self.program.vreg_pool.push(vreg);
+            }
+        }
+        self.program.blocks[machine_block].args = List::since(start, &self.program.vreg_pool);
+        self.push(op::jump());
+    }
+
+    /// A virtual register for `reg`. The only hardware register that rules give is the zero one.
+    #[inline]
+    pub(super) fn vreg(&mut self, reg: Reg, ty: Type) -> VReg {
+        let index = reg.index().or_else(|| self.load_constant(0).index());
+        VReg::new(index.unwrap_or_default(), class_of(ty))
+    }
+
+    /// Makes `reg` the register that `value`'s users have been promised.
+    #[inline]
+    pub(super) fn define(&mut self, value: Value, reg: Reg) {
+        self.state.names[value.index()] = self.vreg(reg, Type::I64).vreg() as u32 | ALIAS;
+    }
+
+    #[inline]
+    pub(super) fn demand(&mut self, value: Value, demand: Demand) -> Reg {
+        if self.func.node(value).op.effect() == Effect::Rebuilt {
+            return self.apply_rules(value);
+        }
+        let known = &mut self.state.demands[value.index()];
+        *known = demand.max(*known);
+        Reg::from_index(value.index())
+    }
+
+    #[inline]
+    pub fn temporary(&mut self) -> Reg {
+        self.state.names.push(UNNAMED);
+        Reg::from_index(self.state.names.len() - 1)
+    }
+
+    #[inline]
+    pub fn push(&mut self, inst: Inst) {
+        self.program.insts.push(Lowered { inst, trap: 0, origin: self.inst });
+    }
+
+    /// A rule's number as an instruction's argument. The encoder checks its field's range.
+    #[inline]
+    pub fn immediate(&mut self, value: i64) -> i32 {
+        i32::try_from(value).unwrap_or_else(|_| {
+            self.fail(Error::internal(format!("a rule gave the immediate {value}")));
+            0
+        })
+    }
+}

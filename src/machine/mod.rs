@@ -1,0 +1,229 @@
+//! What the targets share, from folded IR to bytes: the lowering driver, the bridge to regalloc2,
+//! frames, and labels with branch relaxation.
+//!
+//! A target supplies an instruction table, ISLE rules, and the [`Backend`] trait.
+
+pub(crate) mod abi;
+mod allocate;
+mod blocks;
+mod buffer;
+mod calls;
+mod emit;
+mod frame;
+mod lower;
+mod program;
+mod stack_map;
+pub(crate) mod table;
+mod terms;
+
+pub(crate) use allocate::Allocator;
+pub(crate) use buffer::{Buffer, Label};
+pub(crate) use emit::{Emission, Emitter};
+pub(crate) use lower::{Lower, Lowering};
+pub(crate) use program::{Program, Reg};
+pub(crate) use stack_map::Recorded;
+pub(crate) use table::Inst;
+
+use crate::code::RelocationKind;
+use crate::ir::{Extension, Opcode, Symbol, Value};
+use crate::{Result, Target};
+use regalloc2::{PReg, PRegSet, RegClass};
+
+/// The pseudo-instructions that every target's table starts with.
+#[allow(dead_code)]
+pub(crate) mod op {
+    use super::Inst;
+    include!(concat!(env!("OUT_DIR"), "/shared_table.rs"));
+
+    /// The constant whose halves are these arguments.
+    pub(crate) fn join(low: i32, high: i32) -> i64 {
+        i64::from(high) << 32 | i64::from(low as u32)
+    }
+}
+pub(crate) use op::Access;
+
+impl Access {
+    const ALL: [Self; 9] = [
+        Self::U8,
+        Self::U16,
+        Self::U32,
+        Self::U64,
+        Self::S8,
+        Self::S16,
+        Self::S32,
+        Self::F32,
+        Self::F64,
+    ];
+
+    /// The access that an instruction's argument stands for.
+    #[inline]
+    pub fn from_arg(arg: i32) -> Self {
+        Self::ALL[(if arg > Self::S32 as i32 { arg - 3 } else { arg }) as usize]
+    }
+
+    /// The access that saves or restores a whole register.
+    pub fn whole(reg: PReg) -> Self {
+        if reg.class() == RegClass::Int { Self::U64 } else { Self::F64 }
+    }
+
+    #[inline]
+    pub fn log2_bytes(self) -> i32 {
+        self as i32 & 3
+    }
+
+    #[inline]
+    pub fn is_signed(self) -> bool {
+        self as i32 & 4 != 0
+    }
+
+    #[inline]
+    pub fn is_float(self) -> bool {
+        self as i32 & 8 != 0
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Direction {
+    Load,
+    Store,
+}
+
+/// Where a call goes.
+pub(crate) enum Destination<'a> {
+    Symbol(&'a Symbol),
+    /// To the address in [`Registers::callee`].
+    Register,
+}
+
+/// A target's registers by their jobs. Sets are a mask of integer and a mask of float registers.
+pub(crate) struct Registers {
+    pub caller_saved: [u32; 2],
+    /// Includes the frame pointer if it may be allocated.
+    pub callee_saved: [u32; 2],
+    pub zero: i32,
+    pub sp: i32,
+    pub fp: i32,
+    pub link: i32,
+    /// Never allocated. Expansions may use the first freely; shared code keeps values in the second.
+    pub scratch: [i32; 2],
+    /// Holds the address for a call through a pointer: caller-saved, and not for arguments.
+    pub callee: usize,
+    /// The DWARF number of the first float register.
+    pub first_dwarf_float: u16,
+}
+
+pub(crate) fn register_set([ints, floats]: [u32; 2]) -> PRegSet {
+    let of = |mask: u32, class| {
+        (0..32).filter(move |n| mask >> n & 1 != 0).map(move |n| PReg::new(n, class))
+    };
+    of(ints, RegClass::Int).chain(of(floats, RegClass::Float)).collect()
+}
+
+/// What differs between targets. Registers are hardware numbers.
+pub(crate) trait Backend: Sized {
+    const ROWS: &[table::Row];
+    const CONVENTION: &abi::Convention;
+    const REGISTERS: &Registers;
+
+    /// Whether the rules lower an opcode that `isle/legalize/` could also expand.
+    fn is_native(target: Target, op: Opcode) -> bool;
+
+    // The entry points of the rules, which `isle/lower.isle` declares.
+    fn lower(lower: &mut Lower<Self>, inst: Value) -> Option<Reg>;
+    fn send(lower: &mut Lower<Self>, extension: Extension, value: Value) -> Reg;
+    fn send_constant(lower: &mut Lower<Self>, extension: Extension, value: Value) -> Option<i64>;
+    fn receive(lower: &mut Lower<Self>, value: Value, arrived: Reg) -> Reg;
+    fn locate(lower: &mut Lower<Self>, value: Value) -> Option<Recorded>;
+    fn merged_load(lower: &mut Lower<Self>, extension: Value) -> Option<Opcode>;
+
+    /// A real instruction's bits and length: the shortest form that `target` has.
+    fn encode(target: Target, inst: &Inst) -> Option<(u32, u8)>;
+    /// A better spelling than the table's, if there is one.
+    fn respell(inst: &Inst, text: String) -> String;
+
+    /// Emits a pseudo-instruction of the target's own, or a shared one that it must expand:
+    /// `constant`, `float_constant` or `return_address`.
+    fn expand(e: &mut Emitter<Self>, inst: &Inst);
+    fn copy(e: &mut Emitter<Self>, to: PReg, from: PReg);
+    /// `to = base + offset`. Either register may be the stack pointer.
+    fn add_offset(e: &mut Emitter<Self>, to: i32, base: i32, offset: i32);
+    /// Loads or stores at any offset, marking the access itself as the pending trap site.
+    fn access(
+        e: &mut Emitter<Self>,
+        direction: Direction,
+        access: Access,
+        reg: i32,
+        base: i32,
+        offset: i32,
+    );
+    fn symbol_address(
+        e: &mut Emitter<Self>,
+        to: i32,
+        kind: RelocationKind,
+        symbol: &Symbol,
+        addend: i32,
+    );
+    fn call(e: &mut Emitter<Self>, destination: Destination, tail: bool);
+    /// Goes to `default` unless the i32 `index` is below `count`, else through `table`, whose
+    /// entries are 32-bit distances from its start.
+    fn switch(e: &mut Emitter<Self>, index: i32, count: u32, default: Label, table: Label);
+    /// Branches if `a` is below `b`, unsigned. `b` may be the stack pointer.
+    fn branch_if_below(e: &mut Emitter<Self>, a: i32, b: i32, label: Label);
+
+    /// Marks a place that an indirect call, or else an indirect jump, may reach.
+    fn landing_pad(_e: &mut Emitter<Self>, _call: bool) {}
+    /// How many 16-byte units it takes to save so many registers.
+    fn save_pairs(ints: usize, floats: usize) -> usize;
+    /// Saves registers and makes the frame.
+    fn prologue(e: &mut Emitter<Self>);
+    /// Undoes the prologue, and then raises the stack pointer by `popped` more, which may be negative.
+    fn epilogue(e: &mut Emitter<Self>, popped: i32);
+
+    fn jump() -> Inst;
+    fn ret() -> Inst;
+    fn trap() -> Inst;
+    fn nop() -> Inst;
+    /// The conditional branch that is taken when this one is not.
+    fn invert(branch: Inst) -> Inst;
+    /// The bytes that an instruction with a label needs to reach `distance` from its start.
+    fn reach_bytes(target: Target, inst: &Inst, distance: i32) -> u8;
+    /// Writes such an instruction in the form that is `bytes` long.
+    fn reach(out: &mut Buffer, target: Target, inst: &Inst, distance: i32, bytes: u8)
+    -> Result<()>;
+    /// What code must be aligned to.
+    fn alignment(target: Target) -> u32;
+}
+
+/// Implements the `Backend` methods that enter the rules, given the generated module.
+macro_rules! rule_entry_points {
+    ($rules:ident) => {
+        fn lower(lower: &mut Lower<Self>, inst: Value) -> Option<Reg> {
+            $rules::constructor_lower(lower, inst)
+        }
+
+        fn send(lower: &mut Lower<Self>, extension: Extension, value: Value) -> Reg {
+            $rules::constructor_send(lower, &extension, value)
+        }
+
+        fn send_constant(
+            lower: &mut Lower<Self>,
+            extension: Extension,
+            value: Value,
+        ) -> Option<i64> {
+            $rules::constructor_send_constant(lower, &extension, value)
+        }
+
+        fn receive(lower: &mut Lower<Self>, value: Value, arrived: Reg) -> Reg {
+            $rules::constructor_receive(lower, value, arrived)
+        }
+
+        fn locate(lower: &mut Lower<Self>, value: Value) -> Option<Recorded> {
+            $rules::constructor_locate(lower, value)
+        }
+
+        fn merged_load(lower: &mut Lower<Self>, extension: Value) -> Option<Opcode> {
+            $rules::constructor_merged_load(lower, extension)
+        }
+    };
+}
+pub(crate) use rule_entry_points;

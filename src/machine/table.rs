@@ -1,0 +1,180 @@
+//! Instruction tables at run time: encoding, decoding and printing. `meta/` has the tables.
+
+pub(crate) type Args = [i32; 7];
+
+/// A row of the table, with its arguments in the order that they are first written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Inst {
+    pub op: u16,
+    pub args: Args,
+}
+
+impl Inst {
+    #[inline]
+    pub fn new<const N: usize>(op: u16, given: [i32; N]) -> Self {
+        let mut args = Args::default();
+        args[..N].copy_from_slice(&given);
+        Self { op, args }
+    }
+}
+
+pub(crate) struct Row {
+    pub name: &'static str,
+    /// Zero for a pseudo-instruction.
+    pub bytes: u8,
+    /// The bits that no field covers, and their mask.
+    pub bits: u32,
+    pub fixed: u32,
+    pub fields: &'static [Field],
+    pub syntax: &'static [Piece],
+    pub short_forms: &'static [ShortForm],
+    /// A bit for each argument that is a register; is written; is written early; is a float.
+    pub registers: u8,
+    pub defs: u8,
+    pub early: u8,
+    pub floats: u8,
+    /// Which argument is the distance to a label.
+    pub label: Option<usize>,
+    pub sets_flags: bool,
+}
+
+/// What an argument may be, and where its bits go.
+pub(crate) struct Field {
+    pub least: i32,
+    pub most: i32,
+    pub excluded: i32,
+    /// The bits that must be zero.
+    pub low_bits: i32,
+    /// For a choice, a bit for each value that it may have.
+    pub choices: u64,
+    /// Each run's lowest bit in the value, its length, and its place in the word.
+    pub runs: &'static [(u32, u32, u32)],
+}
+
+pub(crate) enum Piece {
+    Text(&'static str),
+    Arg(usize, Show),
+}
+
+pub(crate) enum Show {
+    Decimal,
+    Label,
+    Names(&'static [&'static str]),
+    /// Given the value and all the arguments. Gives nothing if they make no instruction together.
+    Custom(fn(i32, &Args) -> Option<String>),
+}
+
+/// A shorter row that means the same as a longer one, when the arguments allow.
+pub(crate) struct ShortForm {
+    pub op: usize,
+    pub long_args: &'static [Source],
+}
+
+pub(crate) enum Source {
+    Fixed(i32),
+    /// An argument of the short row.
+    Arg(usize),
+}
+
+impl Field {
+    #[inline(always)]
+    pub fn accepts(&self, value: i32) -> bool {
+        (self.least..=self.most).contains(&value)
+            && value != self.excluded
+            && value & self.low_bits == 0
+            && self.choices >> (value & 63) & 1 != 0
+    }
+
+    fn read(&self, word: u32) -> Option<i32> {
+        let bits = self.runs.iter().fold(0, |bits, &(low, length, place)| {
+            bits | (word >> place & ((1 << length) - 1)) << low
+        });
+        // The bits above the runs are those that bring the value into range.
+        let top = self.runs.iter().map(|run| run.0 + run.1).max()?;
+        let value = self.least + ((bits as i32).wrapping_sub(self.least) & ((1 << top) - 1));
+        self.accepts(value).then_some(value)
+    }
+}
+
+impl Row {
+    /// The instruction's bits, unless an argument does not fit. Callers name a constant row, so
+    /// that the loops unroll.
+    #[inline(always)]
+    pub fn encode(&self, args: &Args) -> Option<u32> {
+        let mut word = self.bits;
+        for (field, &value) in self.fields.iter().zip(args) {
+            if !field.accepts(value) {
+                return None;
+            }
+            for &(low, length, place) in field.runs {
+                word |= (value as u32 >> low & ((1 << length) - 1)) << place;
+            }
+        }
+        Some(word)
+    }
+
+    /// The bits and length of the instruction, or if `short` allows, of a short form of it.
+    #[inline(always)]
+    pub fn encode_shortest(&self, rows: &[Row], args: &Args, short: bool) -> Option<(u32, u8)> {
+        for form in self.short_forms.iter().filter(|_| short) {
+            if let Some(word) = form.shorten(args).and_then(|args| rows[form.op].encode(&args)) {
+                return Some((word, rows[form.op].bytes));
+            }
+        }
+        Some((self.encode(args)?, self.bytes))
+    }
+
+    /// The assembly, with `label` for any label.
+    pub fn print(&self, args: &Args, label: &str) -> Option<String> {
+        let text = self.syntax.iter().map(|piece| match *piece {
+            Piece::Text(text) => Some(text.to_owned()),
+            Piece::Arg(index, Show::Decimal) => Some(args[index].to_string()),
+            Piece::Arg(_, Show::Label) => Some(label.to_owned()),
+            Piece::Arg(index, Show::Names(names)) => {
+                Some((*names.get(args[index] as usize)?).to_owned())
+            }
+            Piece::Arg(index, Show::Custom(show)) => show(args[index], args),
+        });
+        text.collect()
+    }
+
+    fn decode(&self, bytes: &[u8]) -> Option<Args> {
+        let bytes = bytes.get(..self.bytes.into()).filter(|bytes| !bytes.is_empty())?;
+        let word = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+        if word & self.fixed != self.bits {
+            return None;
+        }
+        let mut args = Args::default();
+        for (arg, field) in args.iter_mut().zip(self.fields) {
+            *arg = field.read(word)?;
+        }
+        (self.encode(&args) == Some(word)).then_some(args)
+    }
+}
+
+impl ShortForm {
+    #[inline(always)]
+    fn shorten(&self, long: &Args) -> Option<Args> {
+        let (mut args, mut given) = (Args::default(), 0);
+        for (source, &value) in self.long_args.iter().zip(long) {
+            match *source {
+                Source::Arg(index) if given >> index & 1 == 0 => {
+                    args[index] = value;
+                    given |= 1 << index;
+                }
+                Source::Arg(index) if args[index] == value => {}
+                Source::Fixed(fixed) if fixed == value => {}
+                _ => return None,
+            }
+        }
+        Some(args)
+    }
+}
+
+/// The instruction that `bytes` start with. Where rows overlap, the one with most fixed bits.
+pub(crate) fn decode(rows: &[Row], bytes: &[u8]) -> Option<Inst> {
+    let matches =
+        rows.iter().enumerate().filter_map(|(op, row)| Some((op, row, row.decode(bytes)?)));
+    let (op, _, args) = matches.max_by_key(|(_, row, _)| row.fixed.count_ones())?;
+    Some(Inst { op: op as u16, args })
+}

@@ -1,0 +1,169 @@
+//! The Rust side of `isle/lower.isle`, which says what each of these means.
+
+use super::lower::Demand;
+use super::{Backend, Lower, Reg, op};
+use crate::code::RelocationKind;
+use crate::ir::{Function, GlobalData, List, Symbol};
+use crate::prelude::*;
+
+impl<T> Prelude for Lower<'_, T> {
+    #[inline]
+    fn func(&self) -> &Function {
+        self.func
+    }
+}
+
+impl<T: Backend> Lower<'_, T> {
+    #[inline]
+    pub fn fired(&mut self, rule: usize) {
+        if self.options.trace_rules {
+            self.report.fired(rule, self.func.positions[self.inst.index()].line);
+        }
+    }
+
+    #[inline]
+    pub fn reg(&mut self, value: Value) -> Reg {
+        self.demand(value, Demand::Whole)
+    }
+
+    #[inline]
+    pub fn reg_for_low_bits(&mut self, value: Value) -> Reg {
+        self.demand(value, Demand::Low)
+    }
+
+    #[inline]
+    pub fn only_low_bits_used(&mut self, value: Value) -> bool {
+        self.state.demands[value.index()] != Demand::Whole
+    }
+
+    #[inline]
+    pub fn is_sole_use(&mut self, value: Value) -> bool {
+        self.state.uses.count(value) == 1
+    }
+
+    #[inline]
+    pub fn is_absorbable(&mut self, value: Value) -> bool {
+        self.is_sole_use(value) && self.func.node(value).block == self.func.node(self.inst).block
+    }
+
+    pub fn no_reg(&mut self) -> Reg {
+        Reg::NONE
+    }
+
+    pub fn zero_reg(&mut self) -> Reg {
+        Reg(T::REGISTERS.zero)
+    }
+
+    pub fn stack_pointer(&mut self) -> Reg {
+        Reg(T::REGISTERS.sp)
+    }
+
+    pub fn frame_pointer(&mut self) -> Reg {
+        self.program.frame.frame_pointer = true;
+        Reg(T::REGISTERS.fp)
+    }
+
+    pub fn slots_base(&mut self) -> Reg {
+        Reg::SLOTS
+    }
+
+    pub fn incoming_base(&mut self) -> Reg {
+        Reg::INCOMING
+    }
+
+    /// A slot gets its place when it is first used. A frame that is too large is refused later.
+    pub fn slot_offset(&mut self, slot: StackSlot) -> i64 {
+        let (data, end) = (self.func.slots[slot.index()], &mut self.program.frame.slots);
+        let offset = *self.state.slot_offsets[slot.index()].get_or_insert_with(|| {
+            let start = end.next_multiple_of(data.align.into());
+            *end = start + u64::from(data.size);
+            start
+        });
+        offset.min(crate::limits::FRAME as u64) as i64
+    }
+
+    pub fn is_near(&mut self, offset: i32) -> bool {
+        offset.unsigned_abs() < 1 << 28
+    }
+
+    pub fn load_constant(&mut self, value: i64) -> Reg {
+        let def = self.temporary();
+        self.push(op::constant(def.0, value as i32, (value >> 32) as i32));
+        def
+    }
+
+    pub fn load_float_constant(&mut self, ty: Type, bits: u64) -> Reg {
+        let def = self.temporary();
+        self.push(op::float_constant(def.0, ty == F64, bits as i32, (bits >> 32) as i32));
+        def
+    }
+
+    #[inline]
+    fn mark_last(&mut self, code: Option<TrapCode>) {
+        if let Some(last) = self.program.insts.last_mut() {
+            last.trap = code.map_or(0, TrapCode::byte);
+        }
+    }
+
+    #[inline]
+    pub fn may_fault(&mut self, flags: MemFlags, result: Reg) -> Reg {
+        self.mark_last(flags.trap_code());
+        result
+    }
+
+    pub fn to_trap(&mut self, code: TrapCode, _: Reg) -> Reg {
+        self.mark_last(Some(code));
+        Reg::NONE
+    }
+
+    pub fn atomic_kind(&mut self, op: &AtomicOp) -> i64 {
+        *op as i64
+    }
+
+    pub fn lower_switch(&mut self, index: Reg) -> Reg {
+        let edges = self.func.node(self.inst).get::<List>().range();
+        let blocks = edges.map(|edge| self.state.layout.destination(self.func, edge));
+        let table = List::new(&mut self.program.block_pool, blocks);
+        self.push(op::switch(index.0, table.start as i32, table.len as i32));
+        Reg::NONE
+    }
+
+    fn address_of(&mut self, symbol: Symbol, kind: RelocationKind, addend: i32) -> Reg {
+        let def = self.temporary();
+        self.push(op::symbol_address(
+            def.0,
+            kind as i32,
+            self.program.symbols.len() as i32,
+            addend,
+        ));
+        self.program.symbols.push(symbol);
+        def
+    }
+
+    pub fn function_address(&mut self, callee: FuncRef) -> Reg {
+        let callee = &self.func.callees[callee.index()];
+        let kind =
+            if callee.colocated { RelocationKind::Address } else { RelocationKind::TableEntry };
+        self.address_of(callee.name.clone(), kind, 0)
+    }
+
+    pub fn global_address(&mut self, global: Global) -> Reg {
+        let GlobalData::Symbol { name, colocated, tls, .. } = &self.func.globals[global.index()]
+        else {
+            return Reg::NONE;
+        };
+        let kind = match (tls, colocated) {
+            (true, _) => RelocationKind::ThreadOffset,
+            (false, true) => RelocationKind::Address,
+            (false, false) => RelocationKind::TableEntry,
+        };
+        self.address_of(name.clone(), kind, 0)
+    }
+
+    pub fn global_offset(&mut self, global: Global) -> i64 {
+        match self.func.globals[global.index()] {
+            GlobalData::Symbol { offset, .. } => offset,
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Loads, stores and address arithmetic, at any offset.
+
+use super::a64::{self, Arith, Index};
+use super::{Emitter, IP0, X, constants};
+use crate::machine::{Access, Direction, Inst};
+
+pub(super) fn add_offset(e: &mut Emitter, to: i32, mut base: i32, offset: i32) {
+    let (op, size) = (if offset < 0 { Arith::Sub } else { Arith::Add }, i64::from(offset).abs());
+    let Some(upper) = constants::imm12(size & !0xfff) else {
+        constants::build(e, IP0, size);
+        return e.put(a64::arith_sp(op, to, base, IP0));
+    };
+    if upper != 0 {
+        e.put(a64::arith_imm(op, X, to, base, upper));
+        base = to;
+    }
+    if size & 0xfff != 0 || upper == 0 {
+        e.put(a64::arith_imm(op, X, to, base, size as i32 & 0xfff));
+    }
+}
+
+/// The `Transfer` for an access. Signed loads fill the whole X register.
+#[inline]
+fn transfer(direction: Direction, access: Access) -> i32 {
+    access.log2_bytes() << 2
+        | if direction == Direction::Store { 0 } else { 1 + i32::from(access.is_signed()) }
+}
+
+/// The one instruction for an access at this offset, if there is one.
+#[inline]
+fn direct(direction: Direction, access: Access, reg: i32, base: i32, offset: i32) -> Option<Inst> {
+    let (how, units) = (transfer(direction, access), offset >> access.log2_bytes());
+    let (ops, field) = if units << access.log2_bytes() == offset && (0..4096).contains(&units) {
+        ([a64::SCALED, a64::FLOAT_SCALED], units)
+    } else if (-256..256).contains(&offset) {
+        ([a64::UNSCALED, a64::FLOAT_UNSCALED], offset)
+    } else {
+        return None;
+    };
+    Some(Inst::new(ops[usize::from(access.is_float())], [how, reg, base, field]))
+}
+
+fn by_index(direction: Direction, access: Access, reg: i32, [base, by, index]: [i32; 3]) -> Inst {
+    let op = if access.is_float() { a64::FLOAT_INDEXED } else { a64::INDEXED };
+    Inst::new(op, [transfer(direction, access), reg, base, by, index])
+}
+
+#[inline]
+pub(super) fn access(
+    e: &mut Emitter,
+    direction: Direction,
+    access: Access,
+    reg: i32,
+    base: i32,
+    offset: i32,
+) {
+    let inst = direct(direction, access, reg, base, offset).unwrap_or_else(|| {
+        match direct(direction, access, reg, IP0, offset & 0xfff) {
+            Some(inst) if offset.unsigned_abs() < 0xfff000 => {
+                add_offset(e, IP0, base, offset & !0xfff);
+                inst
+            }
+            _ => {
+                constants::build(e, IP0, offset.into());
+                by_index(direction, access, reg, [base, Index::Plain.into(), IP0])
+            }
+        }
+    });
+    e.put_access(inst);
+}
+
+#[inline]
+pub(super) fn indexed(e: &mut Emitter, direction: Direction, inst: &Inst) {
+    let [reg, access, base, by, index, ..] = inst.args;
+    e.put_access(by_index(direction, Access::from_arg(access), reg, [base, by, index]));
+}

@@ -1,0 +1,249 @@
+//! AArch64. The instructions are in `meta/aarch64.rs`, and the rules in `isle/aarch64/`.
+
+mod atomics;
+mod branches;
+mod constants;
+mod frame;
+mod memory;
+mod rules;
+mod syntax;
+
+use self::a64::{Arith, Cc, Hint, Otherwise, Unary};
+use super::{Feature, Target};
+use crate::Result;
+use crate::code::RelocationKind;
+use crate::ir::{Extension, Opcode, Symbol, Value};
+use crate::machine::abi::Convention;
+use crate::machine::table::Row;
+use crate::machine::{
+    Access, Backend, Buffer, Destination, Direction, Inst, Label, Lower, Recorded, Reg, Registers,
+    op, rule_entry_points,
+};
+use regalloc2::{PReg, RegClass};
+
+#[allow(dead_code, clippy::all)]
+mod a64 {
+    use super::syntax;
+    use crate::machine::table::*;
+    include!(concat!(env!("OUT_DIR"), "/aarch64_table.rs"));
+}
+
+type Emitter<'a> = crate::machine::Emitter<'a, Aarch64>;
+
+const SP: i32 = -1;
+const IP0: i32 = 16;
+const IP1: i32 = 17;
+const FP: i32 = 29;
+const LR: i32 = 30;
+const ZR: i32 = 31;
+
+/// Register sizes, as instructions take them.
+const W: bool = false;
+const X: bool = true;
+
+pub(crate) struct Aarch64;
+
+impl Backend for Aarch64 {
+    const ROWS: &[Row] = a64::ROWS;
+
+    const CONVENTION: &Convention = &Convention {
+        int_args: 0..8,
+        float_args: 0..8,
+        int_results: 2,
+        float_results: 4,
+        struct_return: Some(8),
+        floats_overflow_to_ints: false,
+        even_pairs: true,
+        trusts_extension: false,
+    };
+
+    // x18 is left to the platform. Only the low halves of v8-v15 are callee-saved: all that a
+    // scalar uses.
+    const REGISTERS: &Registers = &Registers {
+        caller_saved: [0xffff, 0xffff_00ff],
+        callee_saved: [0x7ff << 19, 0xff00],
+        zero: ZR,
+        sp: SP,
+        fp: FP,
+        link: LR,
+        scratch: [IP0, IP1],
+        callee: 9,
+        first_dwarf_float: 64,
+    };
+
+    fn is_native(_: Target, op: Opcode) -> bool {
+        use Opcode::*;
+        matches!(op, Iabs | Rotr | Clz | Cls | Ctz | Popcnt | Bitrev | Bswap)
+    }
+
+    rule_entry_points!(rules);
+
+    #[inline]
+    fn encode(_: Target, inst: &Inst) -> Option<(u32, u8)> {
+        a64::encode(inst, false)
+    }
+
+    fn respell(inst: &Inst, text: String) -> String {
+        syntax::alias(inst).unwrap_or(text).replace("xsp", "sp")
+    }
+
+    fn expand(e: &mut Emitter, inst: &Inst) {
+        let [a, b, c, d, ..] = inst.args;
+        match inst.op {
+            op::CONSTANT => constants::build(e, a, op::join(b, c)),
+            op::FLOAT_CONSTANT => constants::build_float(e, a, b != 0, op::join(c, d) as u64),
+            op::RETURN_ADDRESS => frame::return_address(e, a),
+            a64::RMW_LOOP => atomics::read_modify_write(e, inst),
+            a64::COMPARE_AND_SWAP => atomics::compare_and_swap(e, inst),
+            a64::LOAD_INDEXED | a64::LOAD_FLOAT_INDEXED => {
+                memory::indexed(e, Direction::Load, inst)
+            }
+            _ => memory::indexed(e, Direction::Store, inst),
+        }
+    }
+
+    #[inline]
+    fn copy(e: &mut Emitter, to: PReg, from: PReg) {
+        let [rd, rn] = [to, from].map(|reg| reg.hw_enc() as i32);
+        e.put(if to.class() == RegClass::Int {
+            a64::mov(X, rd, rn)
+        } else {
+            a64::funary(Unary::Mov, X, rd, rn)
+        });
+    }
+
+    fn add_offset(e: &mut Emitter, to: i32, base: i32, offset: i32) {
+        memory::add_offset(e, to, base, offset);
+    }
+
+    #[inline]
+    fn access(
+        e: &mut Emitter,
+        direction: Direction,
+        access: Access,
+        reg: i32,
+        base: i32,
+        offset: i32,
+    ) {
+        memory::access(e, direction, access, reg, base, offset);
+    }
+
+    fn symbol_address(
+        e: &mut Emitter,
+        to: i32,
+        kind: RelocationKind,
+        symbol: &Symbol,
+        addend: i32,
+    ) {
+        let low_bits = match kind {
+            RelocationKind::Address => a64::arith_imm(Arith::Add, X, to, to, 0),
+            _ => a64::scaled(a64::Transfer::LdrX, to, to, 0),
+        };
+        e.put_relocated(&[a64::adrp(to), low_bits], kind, symbol, addend);
+    }
+
+    fn call(e: &mut Emitter, destination: Destination, tail: bool) {
+        let callee = Self::REGISTERS.callee as i32;
+        match (destination, tail) {
+            (Destination::Symbol(symbol), _) => {
+                e.put_relocated(
+                    &[if tail { a64::b(0) } else { a64::bl(0) }],
+                    RelocationKind::Call,
+                    symbol,
+                    0,
+                );
+            }
+            (Destination::Register, false) => e.put(a64::blr(callee)),
+            // A jump may land on a function's `bti c` only if it goes through x16 or x17.
+            (Destination::Register, true) => {
+                e.put(a64::mov(X, IP0, callee));
+                e.put(a64::br(IP0));
+            }
+        }
+    }
+
+    fn switch(e: &mut Emitter, mut index: i32, count: u32, default: Label, table: Label) {
+        match constants::imm12(count.into()) {
+            Some(field) => e.put(a64::compare_imm(Arith::Sub, W, index, field)),
+            None => {
+                constants::build(e, IP0, count.into());
+                e.put(a64::compare(Arith::Sub, W, index, IP0));
+            }
+        }
+        e.put_to(a64::b_if(Cc::Hs, 0), default);
+        // An instruction's label may be reached through both scratch registers, so this comes first.
+        e.put_to(a64::adr(IP0, 0), table);
+        if e.target.has(Feature::Csdb) {
+            e.put(a64::csel(Otherwise::Same, W, IP1, index, ZR, Cc::Lo));
+            e.put(a64::hint(Hint::Csdb));
+            index = IP1;
+        }
+        e.put(a64::indexed(a64::Transfer::Ldrsw, IP1, IP0, a64::Index::ScaledUxtw, index));
+        e.put(a64::arith(Arith::Add, X, IP0, IP0, IP1));
+        e.put(a64::br(IP0));
+    }
+
+    fn branch_if_below(e: &mut Emitter, a: i32, b: i32, label: Label) {
+        e.put(if b == SP { a64::compare_sp(a) } else { a64::compare(Arith::Sub, X, b, a) });
+        e.put_to(a64::b_if(Cc::Hi, 0), label);
+    }
+
+    fn landing_pad(e: &mut Emitter, call: bool) {
+        if e.target.has(Feature::Bti) {
+            e.put(a64::hint(if call { Hint::BtiC } else { Hint::BtiJ }));
+        }
+    }
+
+    fn save_pairs(ints: usize, floats: usize) -> usize {
+        ints.div_ceil(2) + floats.div_ceil(2)
+    }
+
+    fn prologue(e: &mut Emitter) {
+        frame::prologue(e);
+    }
+
+    fn epilogue(e: &mut Emitter, popped: i32) {
+        frame::epilogue(e, popped);
+    }
+
+    fn jump() -> Inst {
+        a64::b(0)
+    }
+
+    fn ret() -> Inst {
+        a64::ret()
+    }
+
+    fn trap() -> Inst {
+        a64::udf()
+    }
+
+    fn nop() -> Inst {
+        a64::nop()
+    }
+
+    /// Every conditional branch has its condition first.
+    fn invert(mut branch: Inst) -> Inst {
+        branch.args[0] ^= 1;
+        branch
+    }
+
+    #[inline]
+    fn reach_bytes(_: Target, inst: &Inst, distance: i32) -> u8 {
+        branches::reach_bytes(inst, distance)
+    }
+
+    fn reach(
+        out: &mut Buffer,
+        target: Target,
+        inst: &Inst,
+        distance: i32,
+        bytes: u8,
+    ) -> Result<()> {
+        branches::reach(out, target, inst, distance, bytes)
+    }
+
+    fn alignment(_: Target) -> u32 {
+        4
+    }
+}

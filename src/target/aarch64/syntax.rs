@@ -1,0 +1,131 @@
+//! How the table's irregular fields are written. Each function gets a field's value and all of its
+//! row's arguments, and gives nothing if those make no instruction.
+
+use super::a64::{self, Fill, Index, Step, Way};
+use super::{SP, ZR, constants};
+use crate::machine::Inst;
+use crate::machine::table::Args;
+
+fn text(text: &str) -> Option<String> {
+    Some(text.to_owned())
+}
+
+pub(super) fn register(number: i32, _: &Args) -> Option<String> {
+    match number {
+        SP => text("sp"),
+        ZR => text("zr"),
+        _ => Some(number.to_string()),
+    }
+}
+
+// Most rows name their operation and then their size. Those that have only one operation take the
+// `first_` forms.
+
+pub(super) fn amount(amount: i32, args: &Args) -> Option<String> {
+    (amount < 32 << args[1]).then(|| amount.to_string())
+}
+
+pub(super) fn first_amount(amount: i32, args: &Args) -> Option<String> {
+    (amount < 32 << args[0]).then(|| amount.to_string())
+}
+
+pub(super) fn bitmask(field: i32, args: &Args) -> Option<String> {
+    constants::bitmask_value(args[1] != 0, field).map(|value| format!("{value:#x}"))
+}
+
+pub(super) fn first_bitmask(field: i32, args: &Args) -> Option<String> {
+    constants::bitmask_value(args[0] != 0, field).map(|value| format!("{value:#x}"))
+}
+
+pub(super) fn half_word(index: i32, args: &Args) -> Option<String> {
+    (index < 2 << args[1])
+        .then(|| if index == 0 { String::new() } else { format!(", lsl #{}", 16 * index) })
+}
+
+pub(super) fn shifted_12(field: i32, _: &Args) -> Option<String> {
+    Some(format!("#{}{}", field & 0xfff, if field > 0xfff { ", lsl #12" } else { "" }))
+}
+
+pub(super) fn float_immediate(field: i32, _: &Args) -> Option<String> {
+    Some(format!("{:?}", constants::float_immediate(field)))
+}
+
+pub(super) fn bit_size(bit: i32, _: &Args) -> Option<String> {
+    text(if bit < 32 { "w" } else { "x" })
+}
+
+// A load or store's first argument is its `Transfer`: log2 of its size, then two bits that are 0
+// for a store, 1 for a load and 2 for a signed load.
+
+pub(super) fn direction(transfer: i32, _: &Args) -> Option<String> {
+    text(if transfer & 3 == 0 { "st" } else { "ld" })
+}
+
+pub(super) fn int_prefix(transfer: i32, _: &Args) -> Option<String> {
+    text(if transfer >> 2 == 3 || transfer & 3 == 2 { "x" } else { "w" })
+}
+
+pub(super) fn float_prefix(transfer: i32, _: &Args) -> Option<String> {
+    text(if transfer >> 2 == 3 { "d" } else { "s" })
+}
+
+pub(super) fn scaled_offset(units: i32, args: &Args) -> Option<String> {
+    Some(if units == 0 { String::new() } else { format!(", #{}", units << (args[0] >> 2)) })
+}
+
+pub(super) fn index_size(by: i32, _: &Args) -> Option<String> {
+    text(if by & !1 == Index::Plain as i32 { "x" } else { "w" })
+}
+
+pub(super) fn index(by: i32, args: &Args) -> Option<String> {
+    let how = match by & !1 {
+        _ if by == Index::Plain as i32 => return text(""),
+        plain if plain == Index::Plain as i32 => "lsl",
+        unsigned if unsigned == Index::Uxtw as i32 => "uxtw",
+        _ => "sxtw",
+    };
+    Some(if by & 1 == 0 { format!(", {how}") } else { format!(", {how} #{}", args[0] >> 2) })
+}
+
+pub(super) fn pair_offset(offset: i32, args: &Args) -> Option<String> {
+    Some(if args[4] == Step::After as i32 {
+        format!("], #{offset}")
+    } else {
+        format!(", #{offset}]")
+    })
+}
+
+/// Loading one register twice is unpredictable.
+pub(super) fn second_float(number: i32, args: &Args) -> Option<String> {
+    (args[0] == Way::Store as i32 || number != args[1]).then(|| number.to_string())
+}
+
+pub(super) fn second_register(number: i32, args: &Args) -> Option<String> {
+    second_float(number, args).and(register(number, args))
+}
+
+/// So is a status register that is also the data or the address.
+pub(super) fn status_register(number: i32, args: &Args) -> Option<String> {
+    register(number, args).filter(|_| !args[2..4].contains(&number))
+}
+
+/// The usual name of a bitfield move.
+pub(super) fn alias(inst: &Inst) -> Option<String> {
+    let [fill, wide, to, from, immr, imms, _] = inst.args;
+    if inst.op != a64::BITFIELD {
+        return None;
+    }
+    let (size, signed) = (32 << wide, fill == Fill::Signs as i32);
+    let (prefix, sign) = (if wide != 0 { 'x' } else { 'w' }, if signed { 's' } else { 'u' });
+    let (to, from) = (register(to, &inst.args)?, register(from, &inst.args)?);
+    let both = format!("{prefix}{to}, {prefix}{from}");
+    Some(match (immr, imms) {
+        _ if imms == size - 1 => format!("{} {both}, #{immr}", if signed { "asr" } else { "lsr" }),
+        _ if !signed && imms + 1 == immr => format!("lsl {both}, #{}", size - immr),
+        (0, 7 | 15 | 31) if signed || wide == 0 => {
+            format!("{sign}xt{} {prefix}{to}, w{from}", ['b', 'h', 'w'][imms as usize / 15])
+        }
+        _ if imms < immr => format!("{sign}bfiz {both}, #{}, #{}", size - immr, imms + 1),
+        _ => format!("{sign}bfx {both}, #{immr}, #{}", imms - immr + 1),
+    })
+}

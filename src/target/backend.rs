@@ -1,0 +1,53 @@
+//! From a [`Target`] to its backend.
+
+use super::{Arch, Target};
+use crate::machine::{Backend, table};
+
+/// Evaluates `$body` with the type `$T` standing for the backend of `$arch`.
+macro_rules! with_backend {
+    ($arch:expr, $T:ident => $body:expr) => {
+        match $arch {
+            #[cfg(feature = "riscv64")]
+            $crate::Arch::Riscv64 => {
+                type $T = $crate::target::riscv64::Riscv64;
+                $body
+            }
+            #[cfg(feature = "aarch64")]
+            $crate::Arch::Aarch64 => {
+                type $T = $crate::target::aarch64::Aarch64;
+                $body
+            }
+            #[allow(unreachable_patterns)]
+            _ => unreachable!("no `Target` is made for an architecture that is left out"),
+        }
+    };
+}
+pub(crate) use with_backend;
+
+#[cfg(not(any(feature = "riscv64", feature = "aarch64")))]
+compile_error!("eyot needs a target: turn on the cargo feature `riscv64` or `aarch64`");
+
+/// One instruction, as the target's table reads it.
+pub(crate) struct Decoded {
+    pub len: usize,
+    /// In LLVM's syntax, with `{}` for a label.
+    pub text: String,
+    /// In bytes from this instruction.
+    pub label: Option<i64>,
+}
+
+impl Target {
+    /// The instruction that `bytes` start with, if it is one that eyot makes.
+    pub(crate) fn decode(self, bytes: &[u8]) -> Option<Decoded> {
+        decode(self.arch, bytes)
+    }
+}
+
+pub(crate) fn decode(arch: Arch, bytes: &[u8]) -> Option<Decoded> {
+    with_backend!(arch, T => {
+        let inst = table::decode(T::ROWS, bytes)?;
+        let row = &T::ROWS[usize::from(inst.op)];
+        let text = T::respell(&inst, row.print(&inst.args, "{}")?);
+        Some(Decoded { len: row.bytes.into(), text, label: row.label.map(|index| inst.args[index].into()) })
+    })
+}

@@ -1,0 +1,87 @@
+//! The forms of each instruction with a label, by how far they reach, and selects by branching.
+//!
+//! A jump is `c.j`, `j`, or `auipc` and `jalr`. A conditional branch is `c.beqz` or the like, itself,
+//! or its inverse over a jump. An address, given as an `auipc`, and a load are always two
+//! instructions.
+
+use super::rv;
+use super::{Emitter, Riscv64, T6, ZERO, fmv, mv, split};
+use crate::machine::{Backend, Buffer, Inst};
+use crate::{Result, Target};
+
+#[inline]
+fn to(mut inst: Inst, distance: i32) -> Inst {
+    inst.args[if inst.op == rv::J { 0 } else { 3 }] = distance;
+    inst
+}
+
+/// The bytes of the inverse of a branch, which only has to skip a jump.
+fn skip_bytes(target: Target, branch: &Inst) -> u8 {
+    Riscv64::encode(target, branch).map_or(4, |(_, bytes)| bytes)
+}
+
+#[inline]
+pub(super) fn reach_bytes(target: Target, inst: &Inst, distance: i32) -> u8 {
+    if !matches!(inst.op, rv::J | rv::BRANCH) {
+        return 8;
+    }
+    match Riscv64::encode(target, &to(*inst, distance)) {
+        Some((_, bytes)) => bytes,
+        None if inst.op == rv::J => 8,
+        None => {
+            let skip = skip_bytes(target, inst);
+            skip + reach_bytes(target, &rv::j(0), distance - i32::from(skip))
+        }
+    }
+}
+
+pub(super) fn reach(
+    out: &mut Buffer,
+    target: Target,
+    inst: &Inst,
+    distance: i32,
+    bytes: u8,
+) -> Result<()> {
+    let (upper, low) = split(distance);
+    let [a, b, _, base, ..] = inst.args;
+    let (through, second) = match (inst.op, bytes) {
+        (_, 2) => return out.put::<Riscv64>(target, &to(*inst, distance)),
+        (_, 4) => return out.put_long::<Riscv64>(&to(*inst, distance)),
+        (rv::BRANCH, _) => {
+            let skip = skip_bytes(target, inst);
+            out.put::<Riscv64>(target, &to(Riscv64::invert(*inst), bytes.into()))?;
+            return reach(out, target, &rv::j(0), distance - i32::from(skip), bytes - skip);
+        }
+        (rv::J, _) => (T6, rv::jalr(ZERO, low, T6)),
+        (rv::AUIPC, _) => (a, rv::addi(super::FULL, a, a, low)),
+        (load, _) => (base, Inst::new(load, [a, b, low, base])),
+    };
+    out.put_long::<Riscv64>(&rv::auipc(through, upper))?;
+    out.put_long::<Riscv64>(&second)
+}
+
+pub(super) fn select(e: &mut Emitter, inst: &Inst) {
+    let [to, cc, a, b, x, y, _] = inst.args;
+    let (copy, float): (fn(i32, i32) -> Inst, _) =
+        if inst.op == rv::SELECT { (mv, false) } else { (fmv, true) };
+    let (branch, done) = (rv::branch(cc, a, b, 0), e.out.new_label());
+    if to == y {
+        e.put_to(Riscv64::invert(branch), done);
+        e.put(copy(to, x));
+    } else if to == x || float || (to != a && to != b) {
+        if to != x {
+            e.put(copy(to, x));
+        }
+        e.put_to(branch, done);
+        e.put(copy(to, y));
+    } else {
+        // The result's register is one that the branch compares.
+        let otherwise = e.out.new_label();
+        e.put_to(Riscv64::invert(branch), otherwise);
+        e.put(copy(to, x));
+        e.put_to(rv::j(0), done);
+        e.bind(otherwise);
+        e.put(copy(to, y));
+    }
+    e.bind(done);
+}

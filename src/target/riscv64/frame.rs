@@ -1,0 +1,45 @@
+//! The prologue and epilogue. As the psABI has it, the frame pointer points just above the saved
+//! return address, which is above the saved frame pointer.
+
+use super::{Emitter, FP, SP, memory};
+use crate::machine::{Access, Direction};
+
+/// The largest frame that one compressed instruction can make and reach all of.
+const SMALL_FRAME: i32 = 496;
+
+/// How much of the locals is made in the same step as the room for the saved registers.
+fn early_locals(e: &Emitter) -> i32 {
+    if e.frame.size() <= SMALL_FRAME { e.frame.locals } else { 0 }
+}
+
+fn transfer_saved(e: &mut Emitter, direction: Direction) {
+    let top = early_locals(e) + e.frame.saved_bytes;
+    for (index, reg) in e.frame.saved.clone().into_iter().enumerate() {
+        let place = if e.frame.frame_pointer && index < 2 { index ^ 1 } else { index };
+        memory::access(
+            e,
+            direction,
+            Access::whole(reg),
+            reg.hw_enc() as i32,
+            SP,
+            top - 8 * (place as i32 + 1),
+        );
+    }
+}
+
+pub(super) fn prologue(e: &mut Emitter) {
+    let early = early_locals(e);
+    e.grow_stack(e.frame.tail_room + e.frame.saved_bytes + early);
+    transfer_saved(e, Direction::Store);
+    if e.frame.frame_pointer {
+        memory::add_offset(e, FP, SP, early + e.frame.saved_bytes);
+    }
+    e.grow_stack(e.frame.locals - early);
+}
+
+pub(super) fn epilogue(e: &mut Emitter, popped: i32) {
+    let early = early_locals(e);
+    e.move_sp(e.frame.locals - early);
+    transfer_saved(e, Direction::Load);
+    e.move_sp(early + e.frame.saved_bytes + e.frame.tail_room + popped);
+}
