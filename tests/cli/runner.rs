@@ -14,7 +14,11 @@ pub const TESTS: Tests = &tests![
     folders_are_searched_and_targets_filter,
     coverage_lists_idle_rules,
 ];
-pub const EMULATED: Tests = &tests![machine_code_is_judged, a_disaster_fails_only_its_own_line];
+pub const EMULATED: Tests = &tests![
+    machine_code_is_judged,
+    a_wrong_name_is_read_as_cranelift_reads_it,
+    a_disaster_fails_only_its_own_line
+];
 
 const DIVIDE: &str = "function %divide(i32, i32) -> i32 {
 block0(v0: i32, v1: i32):
@@ -202,6 +206,15 @@ fn machine_code_is_judged(folder: &Folder) {
     let header = "test run\ntarget aarch64\ntarget riscv64 has_zbb";
     let places = "riscv64 has_zbb -O0, riscv64 has_zbb -O2, aarch64 -O0, aarch64 -O2: gave 3";
     tally(folder, &[header, DIVIDE, RIGHT, WRONG], [4, 5, 0], &[places]);
+}
+
+fn a_wrong_name_is_read_as_cranelift_reads_it(folder: &Folder) {
+    let remainder = DIVIDE.replace("%divide", "%remainder").replace("udiv", "urem");
+    let runs = "; run: %divide(7, 2) == 3\n; run: %divide(7, 2) == 1\n; run: %divide(7, 2) == 2";
+    let words = ["t.clif:18: the name is a slip: calling remainder"];
+    tally(folder, &["test run\ntarget aarch64", DIVIDE, &remainder, runs], [2, 1, 0], &words);
+    let both = "test interpret\ntest run\ntarget aarch64";
+    tally(folder, &[both, DIVIDE, &remainder, runs], [1, 2, 0], &[]);
 }
 
 fn a_disaster_fails_only_its_own_line(folder: &Folder) {

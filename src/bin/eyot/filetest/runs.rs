@@ -98,6 +98,15 @@ impl<'a> FileTest<'a> {
                 Err(verdict) => verdicts.push((comment, verdict, Vec::new())),
             }
         }
+        for run in &mut runs {
+            if let Some(needs) = self.needs_if_misnamed(run) {
+                let Comment { line, function, .. } = *run.comment;
+                let (file, name) = (&self.source.name, self.function(function).name());
+                report.text += &format!("{file}:{line}: the name is a slip: calling {name}\n");
+                reached.extend(&needs);
+                (run.call.function, run.needs) = (function, needs);
+            }
+        }
         if !runs.is_empty() {
             self.run_everywhere(&mut runs, compiled, folded);
         }
@@ -147,6 +156,26 @@ impl<'a> FileTest<'a> {
         reached.extend(&needs);
         let (call, verdict) = (Call { function, args }, Verdict::default());
         Ok(Run { comment, call, expectation, needs, verdict, printed: Vec::new() })
+    }
+
+    /// Cranelift's `test run` calls the function that a line follows, whatever the line names. So
+    /// in files that it runs in no other way, a wrong name goes unseen. We take the name for a
+    /// slip only on the interpreter's word, so that wrong machine code cannot pass by this.
+    fn needs_if_misnamed(&self, run: &Run) -> Option<Vec<usize>> {
+        let (named, above) = (run.call.function, run.comment.function);
+        let is_interpreted = self.plan.has(Kind::Interpret) || self.plan.has(Kind::Optimize);
+        if named == above || is_interpreted || self.unreadable(above).is_some() {
+            return None;
+        }
+        let holds = |root: usize| {
+            let needs = self.source.reachable(root).into_iter();
+            let definitions = needs.map(|i| self.source.file.definitions[i].function.clone().ok());
+            let functions: Vec<_> = definitions.collect::<Option<_>>()?;
+            let outcome = Interpreter::new(&functions).call(functions[0].name(), &run.call.args);
+            Some(run.expectation.accepts(&outcome.ok()?))
+        };
+        let alike = self.function(named).signature() == self.function(above).signature();
+        (alike && !holds(named)? && holds(above)?).then(|| self.source.reachable(above))
     }
 
     fn function(&self, index: usize) -> &'a Function {
