@@ -94,6 +94,14 @@ impl Buffer {
         Ok(())
     }
 
+    /// Doubles the last `len` bytes until there are at least `total` of them.
+    pub(super) fn repeat_last(&mut self, len: usize, total: usize) {
+        let start = self.bytes.len() - len;
+        while (1..total).contains(&(self.bytes.len() - start)) {
+            self.bytes.extend_from_within(start..);
+        }
+    }
+
     /// Appends an instruction that is `bytes` long if its label turns out to be near.
     #[inline]
     pub(super) fn put_span(&mut self, inst: Inst, label: Label, bytes: u8) {

@@ -245,9 +245,10 @@ impl<T: Backend> Emitter<'_, T> {
             self.put(T::trap());
         }
         self.stubs.clear();
-        let end = self.out.least_len() + self.options.block_padding as usize;
-        while self.out.least_len() < end {
+        if self.options.block_padding > 0 {
+            let start = self.out.least_len();
             self.put(T::trap());
+            self.out.repeat_last(self.out.least_len() - start, self.options.block_padding as usize);
         }
     }
 
