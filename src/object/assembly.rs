@@ -190,7 +190,8 @@ impl<'a> Assembly<'a> {
     fn stack_maps(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let rows = stack_maps::rows(self.layout);
         if !rows.is_empty() {
-            writeln!(f, "\n\t.section {}, \"aw\", @progbits", stack_maps::SECTION)?;
+            // LLVM has a read-only section of this name in mind, unless told to make a new one.
+            writeln!(f, "\n\t.section {}, \"aw\", @progbits, unique, 1", stack_maps::SECTION)?;
             writeln!(f, "\t.p2align 3\n{}:", stack_maps::SYMBOL)?;
         }
         for row in rows {

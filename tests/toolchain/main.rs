@@ -1,0 +1,85 @@
+//! Holds eyot's output against other people's assemblers, decoders and linkers.
+
+mod assembly;
+mod encodings;
+mod errors;
+mod interop;
+mod linking;
+#[path = "../support/mod.rs"]
+mod support;
+
+use eyot::object::{Linkage, Object};
+use eyot::{Context, OptLevel, Options, Target};
+use libtest_mimic::{Arguments, Failed, Trial};
+use std::fs;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+type Result<T = ()> = std::result::Result<T, Failed>;
+
+/// An architecture, with every optional instruction that eyot has for it.
+#[derive(Clone, Copy)]
+struct Machine {
+    name: &'static str,
+    /// For llvm-mc.
+    attributes: &'static str,
+    /// For eyot: sets of CLIF flags that change the code, starting with none.
+    variants: &'static [&'static str],
+}
+
+const MACHINES: [Machine; 2] = [
+    Machine {
+        name: "riscv64",
+        attributes: "+m,+a,+f,+d,+c,+zba,+zbb,+zbs,+zicond",
+        variants: &["", "has_zba has_zbb has_zbs has_zicond", "has_c=false"],
+    },
+    Machine {
+        name: "aarch64",
+        attributes: "+lse",
+        variants: &["", "has_lse use_bti sign_return_address"],
+    },
+];
+
+const LEVELS: [OptLevel; 2] = [OptLevel::Quick, OptLevel::Speed];
+
+impl Machine {
+    fn target(self, flags: &str) -> eyot::Result<Target> {
+        flags.split_whitespace().try_fold(Target::new(self.name)?, Target::with_clif_flag)
+    }
+
+    /// Runs llvm-mc on `text`, with more `arguments`.
+    fn assemble(self, llvm_mc: &Path, text: &str, arguments: &[&str]) -> Result<String> {
+        let folder = tempfile::tempdir()?;
+        let source = folder.path().join("code.s");
+        fs::write(&source, text)?;
+        let triple = format!("-triple={}-linux-gnu", self.name);
+        support::output(
+            Command::new(llvm_mc).args([&triple, "--fatal-warnings"]).args(arguments).arg(source),
+        )
+    }
+}
+
+fn context(target: Target, level: OptLevel) -> Context {
+    let mut options = Options::default();
+    (options.opt_level, options.check_allocation) = (level, true);
+    Context::new(target, options)
+}
+
+/// Compiles CLIF. A function is local if its name starts with `local`.
+fn compile(target: Target, level: OptLevel, text: &str) -> eyot::Result<Object> {
+    let (mut context, mut object) = (context(target, level), Object::new(target));
+    for func in eyot::clif::read(text)? {
+        let local = func.name().starts_with("local");
+        object
+            .add(context.compile(&func)?, if local { Linkage::Local } else { Linkage::Export })?;
+    }
+    Ok(object)
+}
+
+fn main() -> ExitCode {
+    let built = MACHINES.into_iter().filter(|machine| Target::new(machine.name).is_ok());
+    let groups =
+        [encodings::trials, assembly::trials, linking::trials, interop::trials, errors::trials];
+    let trials: Vec<Trial> = built.flat_map(|m| groups.map(|trials| trials(m))).flatten().collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
