@@ -85,7 +85,7 @@ impl Jit {
         }
         Ok(Self {
             context: Context::new(target, options),
-            link: link::for_arch(actual)?,
+            link: link::for_arch(actual),
             guard_branches: target.has(Feature::Bti),
             symbols: FxHashMap::default(),
             pending: Vec::new(),

@@ -56,7 +56,7 @@ pub(super) enum Binding {
 
 impl<'a> Layout<'a> {
     pub fn new(object: &'a Object) -> Result<Self> {
-        let link = link::for_arch(object.target.arch())?;
+        let link = link::for_arch(object.target.arch());
         let mut targets: Vec<_> = object.functions.iter().map(|(code, _)| code.target).collect();
         targets.dedup();
         if targets.is_empty() {

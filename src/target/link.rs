@@ -1,15 +1,8 @@
 //! What linking needs to know about an architecture.
 
-#[cfg(feature = "aarch64")]
-#[path = "aarch64/link.rs"]
-mod aarch64;
-#[cfg(feature = "riscv64")]
-#[path = "riscv64/link.rs"]
-mod riscv64;
-
+use super::backend::with_backend;
 use super::{Arch, Target};
 use crate::code::RelocationKind;
-use crate::{Error, Result};
 use object::elf::RelocationType;
 
 /// Fills the gaps between functions. A run of zeros is an illegal instruction on every target.
@@ -87,29 +80,22 @@ pub(crate) struct Header {
 }
 
 /// How to link code for `arch`.
-pub(crate) fn for_arch(arch: Arch) -> Result<&'static dyn Link> {
-    match arch {
-        #[cfg(feature = "riscv64")]
-        Arch::Riscv64 => Ok(&riscv64::Riscv64),
-        #[cfg(feature = "aarch64")]
-        Arch::Aarch64 => Ok(&aarch64::Aarch64),
-        #[allow(unreachable_patterns)]
-        _ => Err(Error::unsupported(format!("this build of eyot leaves out {arch}"))),
-    }
+pub(crate) fn for_arch(arch: Arch) -> &'static dyn Link {
+    with_backend!(arch, T => &T {})
 }
 
 /// The 32-bit instruction `index`.
-fn word(insts: &[u8], index: usize) -> u32 {
+pub(super) fn word(insts: &[u8], index: usize) -> u32 {
     u32::from_le_bytes(insts.as_chunks().0[index])
 }
 
-fn set_words(insts: &mut [u8], words: &[u32]) {
+pub(super) fn set_words(insts: &mut [u8], words: &[u32]) {
     for (inst, word) in insts.as_chunks_mut().0.iter_mut().zip(words) {
         *inst = word.to_le_bytes();
     }
 }
 
-fn fits(value: i64, bits: u32) -> bool {
+pub(super) fn fits(value: i64, bits: u32) -> bool {
     matches!(value >> (bits - 1), 0 | -1)
 }
 
@@ -130,7 +116,7 @@ mod tests {
         let mut bytes = [0; 8];
         set_words(&mut bytes, &insts);
         let target = PLACE.wrapping_add_signed(distance);
-        let reaches = for_arch(arch).unwrap().patch(kind, &mut bytes, PLACE, target);
+        let reaches = for_arch(arch).patch(kind, &mut bytes, PLACE, target);
         let after = [word(&bytes, 0), word(&bytes, 1)];
         assert!(reaches || after == insts);
         reaches.then_some(after)

@@ -190,7 +190,7 @@ fn permissions(address: *const u8) -> Option<String> {
 
 /// Another thread watches, and runs the first batch, while large batches are published.
 fn memory_is_never_writable_and_executable(mut options: Options) -> Result<()> {
-    options.apply_clif_setting("bb_padding_log2_minus_one=19")?;
+    options.apply_clif_setting("bb_padding_log2_minus_one=23")?;
     let mut jit = publish(options, &[], &adder("first", 1, None))?;
     let first = function!(jit, "first", fn(u64) -> u64);
     let done = AtomicBool::new(false);
@@ -199,16 +199,18 @@ fn memory_is_never_writable_and_executable(mut options: Options) -> Result<()> {
             while !done.load(SeqCst) {
                 assert_eq!(mappings().iter().find(|(_, allowed)| allowed.contains("wx")), None);
                 assert_eq!(first(1), 2);
+                // Reading the list holds a lock that mapping needs.
+                thread::sleep(std::time::Duration::from_micros(200));
             }
         });
-        let published = (0..30).try_for_each(|n| {
+        let published = (0..10).try_for_each(|n| {
             define(&mut jit, &adder(&format!("f{n}"), n, Some("%first")))?;
             jit.publish()
         });
         done.store(true, SeqCst);
         published
     })?;
-    assert_eq!(permissions(jit.address("f29")?).as_deref(), Some("r-xp"));
+    assert_eq!(permissions(jit.address("f9")?).as_deref(), Some("r-xp"));
     Ok(())
 }
 

@@ -1,11 +1,10 @@
 //! Relocations and veneers on AArch64.
 
-use super::{Facts, Header, Link, Second, fits, set_words, word};
+use super::Aarch64;
 use crate::code::RelocationKind::{self, Address, Call, TableEntry, ThreadOffset};
+use crate::target::link::{Facts, Header, Link, Second, fits, set_words, word};
 use crate::target::{Feature, Target};
 use object::elf::{self, RelocationType};
-
-pub(super) struct Aarch64;
 
 const ADRP: u32 = 0x9000_0000;
 const ADD: u32 = 0x9100_0000;

@@ -4,6 +4,7 @@ mod atomics;
 mod branches;
 mod constants;
 mod frame;
+mod link;
 mod memory;
 mod rules;
 mod syntax;

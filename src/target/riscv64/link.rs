@@ -3,13 +3,14 @@
 //! No relocation is marked for relaxation: a linker that shortened a call would move the branch
 //! targets, trap sites and stack maps after it.
 
-use super::{Facts, Header, Link, Second, fits, set_words, word};
+use super::Riscv64;
 use crate::code::RelocationKind::{self, Address, Call, TableEntry, ThreadOffset};
-use crate::target::{Feature, Target};
+use crate::target::backend::decode;
+use crate::target::link::{Facts, Header, Link, Second, fits, set_words, word};
+use crate::target::{Arch, Feature, Target};
 use object::elf::{self, RelocationType};
 
-pub(super) struct Riscv64;
-
+const AUIPC: u32 = 0x0017;
 const JALR: u32 = 0x0067;
 const ADDI: u32 = 0x0013;
 const LD: u32 = 0x3003;
@@ -27,14 +28,11 @@ const EXTENSIONS: &[(&str, Option<Feature>)] = &[
     ("zbs1p0", Some(Feature::Zbs)),
 ];
 
-/// The name of the register that instruction `index` writes.
-fn destination(insts: &[u8], index: usize) -> &'static str {
-    const NAMES: [&str; 32] = [
-        "zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1", "a0", "a1", "a2", "a3", "a4",
-        "a5", "a6", "a7", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11", "t3", "t4",
-        "t5", "t6",
-    ];
-    NAMES[word(insts, index) as usize >> 7 & 0x1f]
+/// The name of the register that instruction `index` writes, as the table prints it in an `auipc`.
+fn destination(insts: &[u8], index: usize) -> String {
+    let auipc = AUIPC | word(insts, index) & 0x1f << 7;
+    let text = decode(Arch::Riscv64, &auipc.to_le_bytes()).map(|inst| inst.text);
+    text.unwrap_or_default().split([' ', ',']).nth(1).unwrap_or_default().to_owned()
 }
 
 impl Link for Riscv64 {
@@ -83,7 +81,7 @@ impl Link for Riscv64 {
         let (base, result) = (destination(insts, 0), destination(insts, 1));
         let low = format!("%pcrel_lo({label})");
         let (operator, second) = match kind {
-            Call => return call(base, result, symbol),
+            Call => return call(&base, &result, symbol),
             Address => ("pcrel_hi", format!("addi {result}, {base}, {low}")),
             TableEntry => ("got_pcrel_hi", format!("ld {result}, {low}({base})")),
             ThreadOffset => ("tls_ie_pcrel_hi", format!("ld {result}, {low}({base})")),
