@@ -149,6 +149,8 @@ fn files_read_as_people_save_them(folder: &Folder) {
     folder.write("saved.clif", format!("\u{feff}{}", saved.trim_end()));
     let expected = folder.eyot("compile f.clif").ok();
     assert_eq!(folder.eyot("compile saved.clif").ok(), expected);
+    folder.write("old.clif", saved.replace('\n', ""));
+    assert_eq!(folder.eyot("compile old.clif").ok(), expected);
     let input = std::fs::File::open(folder.path("saved.clif")).unwrap();
     assert_eq!(Ended::of(folder.command("compile -").stdin(input)).ok(), expected);
 }

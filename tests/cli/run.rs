@@ -65,7 +65,7 @@ fn functions_may_call_the_c_library(folder: &Folder) {
     }";
     folder.write("f.clif", text);
     folder.write("lost.clif", text.replace("putchar", "nowhere"));
-    for arch in ARCHES.into_iter().filter(|&arch| arch != std::env::consts::ARCH) {
+    for arch in ARCHES {
         let run = |file| folder.eyot(&format!("run {file} --target {arch} --call main(65)"));
         assert_eq!(run("f.clif").ok(), "A65\n");
         run("lost.clif").refused(&["nowhere"]);

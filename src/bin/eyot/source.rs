@@ -35,6 +35,8 @@ impl Source {
             let line = valid.split(|&byte| byte == b'\n').count();
             format!("the text is not UTF-8\n --> {name}:{line}\n = help: save the file as UTF-8")
         })?;
+        // With only carriage returns between its lines, a file could read as one long comment.
+        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
         let file = clif::File::read(&text).map_err(|e| e.with_source(&name, &text).to_string())?;
         let names = file.definitions.iter().map(|definition| definition.name.clone());
         let index = names.enumerate().rev().map(|(index, name)| (name, index)).collect();

@@ -6,6 +6,8 @@ use crate::setup::Setup;
 use eyot::ir::{Function, Scalar};
 use eyot::{Jit, Outcome};
 use libc::{c_int, c_void};
+use std::collections::HashSet;
+use std::ffi::CString;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
@@ -16,6 +18,7 @@ static RUNNING: AtomicPtr<Jit> = AtomicPtr::new(ptr::null_mut());
 pub fn call(setup: &Setup, functions: &[Function], args: &[Scalar]) -> eyot::Result<Outcome> {
     let trampoline = harness::trampoline("eyot.call", &functions[0])?;
     let mut jit = Jit::with_options(setup.target, setup.options.clone())?;
+    import(&mut jit, functions)?;
     functions.iter().chain([&trampoline]).try_for_each(|func| jit.define(func))?;
     jit.publish()?;
     let entry = jit.address(trampoline.name())?;
@@ -30,10 +33,26 @@ pub fn call(setup: &Setup, functions: &[Function], args: &[Scalar]) -> eyot::Res
     unsafe {
         let entry: extern "C" fn(*const u128, *mut u128) = std::mem::transmute(entry);
         entry(args.as_ptr(), results.as_mut_ptr());
+        // What it printed through C comes before its results.
+        libc::fflush(ptr::null_mut());
     }
     let results =
         types.iter().zip(results).map(|(param, bits)| Scalar::from_bits(param.ty(), bits));
     Ok(Outcome::Returned(results.collect()))
+}
+
+/// Looks in this process's C library for what `functions` call and do not define.
+fn import(jit: &mut Jit, functions: &[Function]) -> eyot::Result<()> {
+    let mut known: HashSet<_> = functions.iter().map(Function::name).collect();
+    for name in functions.iter().flat_map(Function::callees).filter(|name| known.insert(name)) {
+        let Ok(spelled) = CString::new(name) else { continue };
+        // SAFETY: `dlsym` only reads the name, which ends in a zero.
+        let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, spelled.as_ptr()) };
+        if !address.is_null() {
+            jit.define_symbol(name, address.cast())?;
+        }
+    }
+    Ok(())
 }
 
 fn catch_faults() {
