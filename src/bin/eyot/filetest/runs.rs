@@ -134,7 +134,9 @@ impl<'a> FileTest<'a> {
             (comment.function, "", None)
         } else {
             let (name, args, rest) = call::split(text).map_err(Verdict::failure)?;
-            (self.called(comment, name)?, args, Some(rest))
+            // Cranelift ignores the name, so some of its tests for what eyot lacks have it wrong.
+            let missing = |why| self.unreadable(comment.function).unwrap_or(Verdict::failure(why));
+            (call::find(self.source, name).map_err(missing)?, args, Some(rest))
         };
         let needs = self.source.reachable(function);
         if let Some((index, verdict)) = needs.iter().find_map(|&i| Some((i, self.unreadable(i)?))) {
@@ -174,19 +176,6 @@ impl<'a> FileTest<'a> {
         };
         let alike = self.function(named).signature() == self.function(above).signature();
         (alike && !holds(named)? && holds(above)?).then(|| self.source.reachable(above))
-    }
-
-    /// The definition that a run line calls. Cranelift's interpreter goes by the name, but its
-    /// machine code is always that of the function above, so its tests may have the name wrong.
-    fn called(&self, comment: &Comment, name: &str) -> std::result::Result<usize, Verdict> {
-        let missing = |why| self.unreadable(comment.function).unwrap_or(Verdict::failure(why));
-        let named = call::find(self.source, name).map_err(missing)?;
-        let signature = |index: usize| {
-            self.source.file.definitions[index].function.as_ref().ok().map(Function::signature)
-        };
-        let by_name = self.plan.has(Kind::Interpret) || self.plan.has(Kind::Optimize);
-        let alike = signature(named) == signature(comment.function);
-        Ok(if alike && !by_name { comment.function } else { named })
     }
 
     fn function(&self, index: usize) -> &'a Function {
