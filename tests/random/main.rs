@@ -1,0 +1,108 @@
+//! Random functions must do as machine code what they do in the interpreter.
+//!
+//! Each test writes one filetest from its seed and runs `eyot test` on it. A file that fails is
+//! kept. `EYOT_RANDOM=100..200` tries other seeds.
+
+mod constants;
+mod expressions;
+mod flow;
+mod generator;
+mod memory;
+#[allow(dead_code, reason = "only the names are needed")]
+#[path = "../../meta/opcodes.rs"]
+mod opcodes;
+#[path = "../support/mod.rs"]
+mod support;
+
+use eyot::ir::{Function, Scalar};
+use eyot::{Interpreter, Outcome};
+use fastrand::Rng;
+use libtest_mimic::{Arguments, Failed, Trial};
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+use support::tools;
+
+const SEEDS: Range<u64> = 0..4;
+const PROGRAMS_PER_FILE: usize = 20;
+const RUNS_PER_FUNCTION: usize = 6;
+
+const HEADER: &str = "\
+test interpret
+test run
+target aarch64
+target aarch64 has_lse
+target riscv64
+target riscv64 has_c=false
+target riscv64 has_zba has_zbb has_zbs has_zicond
+";
+
+/// The instructions that need a debugger or data from outside.
+const LEFT_OUT: [&str; 3] = ["debugtrap", "symbol_value", "tls_value"];
+
+fn main() -> ExitCode {
+    let seeds = env::var("EYOT_RANDOM").map_or(SEEDS, |range| {
+        let bounds =
+            || range.split_once("..").and_then(|(a, b)| Some(a.parse().ok()?..b.parse().ok()?));
+        bounds().expect("EYOT_RANDOM is a range of seeds, such as 100..200")
+    });
+    let mut trials = vec![Trial::test("every_instruction_is_generated", check_coverage)];
+    trials.extend(seeds.map(|seed| {
+        let [a, b] = ["aarch64", "riscv64"].map(tools::qemu);
+        let [c, d] = ["aarch64", "riscv64"].map(tools::gcc);
+        support::trial(format!("seed_{seed}"), [a, b, c, d], move |_| check_seed(seed))
+    }));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn check_seed(seed: u64) -> Result<(), Failed> {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{seed}.clif"));
+    let text = filetest(seed)?;
+    fs::write(&path, &text)?;
+    let report = support::output(Command::new(env!("CARGO_BIN_EXE_eyot")).arg("test").arg(&path))?;
+    let expected = format!("{} passed, 0 failed, 0 skipped", text.matches("; run:").count());
+    if report.lines().last() != Some(&expected) {
+        return Err(format!("{}: expected {expected}, but got:\n{report}", path.display()).into());
+    }
+    Ok(fs::remove_file(path)?)
+}
+
+fn check_coverage() -> Result<(), Failed> {
+    let text = SEEDS.map(filetest).collect::<Result<String, _>>()?;
+    let words: HashSet<_> = text.split([' ', '.', '\n']).collect();
+    let table = opcodes::table();
+    let names = table.iter().filter(|op| op.effect != opcodes::Effect::Internal).map(|op| op.name);
+    let missing: Vec<_> = names.filter(|name| !words.contains(name)).collect();
+    if missing == LEFT_OUT { Ok(()) } else { Err(format!("never generated: {missing:?}").into()) }
+}
+
+fn filetest(seed: u64) -> eyot::Result<String> {
+    let mut rng = Rng::with_seed(seed);
+    let mut text = HEADER.to_owned();
+    for number in 0..PROGRAMS_PER_FILE {
+        let (functions, facts) = generator::program(&format!("p{number}"), &mut rng)?;
+        for (func, facts) in functions.iter().zip(facts) {
+            text += &format!("\n{func}");
+            for _ in (0..RUNS_PER_FUNCTION).filter(|_| facts.pointer.is_none()) {
+                text += &run_line(&functions, func, &mut rng)?;
+            }
+        }
+    }
+    Ok(text)
+}
+
+fn run_line(program: &[Function], func: &Function, rng: &mut Rng) -> eyot::Result<String> {
+    let mut constants = constants::Constants::default();
+    let params = func.signature().params().iter();
+    let args: Vec<_> = params.map(|param| constants.next(param.ty(), rng)).collect();
+    let list =
+        |items: &[Scalar]| items.iter().map(Scalar::to_string).collect::<Vec<_>>().join(", ");
+    let expectation = match Interpreter::new(program).call(func.name(), &args)? {
+        Outcome::Returned(results) => format!("== [{}]", list(&results)),
+        Outcome::Trapped(code) => format!("traps {code}"),
+        other => unimplemented!("a run line for {other:?}"),
+    };
+    Ok(format!("; run: %{}({}) {expectation}\n", func.name(), list(&args)))
+}
