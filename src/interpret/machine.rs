@@ -298,6 +298,8 @@ impl<'a> Machine<'a> {
         limits::check("nested calls", self.frames.len() + 1, self.program.depth_limit)?;
         limits::check("values in nested calls", end, limits::INTERPRETER_VALUES)?;
         self.values.resize(self.values.len().max(end), 0);
+        // An operand that an instruction lacks, such as a carry, reads as zero.
+        self.values[base + Value::NOTHING.index()] = 0;
 
         let record = self.memory.reserve(16, 16)?;
         let link = Scalar::from_bits(Type::I128, u128::from(link[1]) << 64 | u128::from(link[0]));

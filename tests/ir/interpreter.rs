@@ -115,3 +115,36 @@ fn a_bad_request_is_an_error() {
     let huge = clif::read("function %f() { ss0 = explicit_slot 0xffffffff block0: return }");
     assert_eq!(kind(&huge.unwrap(), "f", &[]), ErrorKind::Limit);
 }
+
+#[test]
+fn a_call_sees_nothing_of_the_calls_before_it() {
+    // The frame of `%sum` starts where `%outer` left its ones.
+    let text = "function %f() -> i8 {
+            fn0 = %outer()
+            fn1 = %middle() -> i8
+        block0:
+            call fn0()
+            v0 = call fn1()
+            return v0
+        }
+        function %outer() {
+        block0:
+            v0 = iconst.i8 1
+            v1 = iconst.i8 1
+            v2 = iconst.i8 1
+            return
+        }
+        function %middle() -> i8 {
+            fn0 = %sum() -> i8
+        block0:
+            v0 = call fn0()
+            return v0
+        }
+        function %sum() -> i8 {
+        block0:
+            v0 = iconst.i8 2
+            v1, v2 = uadd_overflow v0, v0
+            return v1
+        }";
+    assert_eq!(result_of(&clif::read(text).unwrap(), &[]), 4);
+}
