@@ -29,9 +29,21 @@ const SEEDS: Range<u64> = 0..4;
 const PROGRAMS_PER_FILE: usize = 20;
 const RUNS_PER_FUNCTION: usize = 6;
 
-const HEADER: &str = "\
-test interpret
-test run
+const TESTS: &str = "test interpret\ntest optimize\ntest run\n";
+
+/// Each seed takes one in turn. Without a fold, lowering meets shapes that it otherwise would not.
+const SETTINGS: [&str; 8] = [
+    "",
+    "set no_fold=simplify\n",
+    "",
+    "set preserve_frame_pointers\nset enable_probestack=false\n",
+    "",
+    "set no_fold=value_numbering\nset no_fold=memory\n",
+    "",
+    "set no_fold=loop_motion\nset no_fold=stack_map\n",
+];
+
+const TARGETS: &str = "\
 target aarch64
 target aarch64 has_lse
 target riscv64
@@ -62,9 +74,9 @@ fn check_seed(seed: u64) -> Result<(), Failed> {
     let text = filetest(seed)?;
     fs::write(&path, &text)?;
     let report = support::output(Command::new(env!("CARGO_BIN_EXE_eyot")).arg("test").arg(&path))?;
-    let expected = format!("{} passed, 0 failed, 0 skipped", text.matches("; run:").count());
-    if report.lines().last() != Some(&expected) {
-        return Err(format!("{}: expected {expected}, but got:\n{report}", path.display()).into());
+    let passed = report.lines().last().and_then(|l| l.strip_suffix(" passed, 0 failed, 0 skipped"));
+    if passed.and_then(|count| count.parse().ok()) < Some(text.matches("; run:").count()) {
+        return Err(format!("{}: not every line was run:\n{report}", path.display()).into());
     }
     Ok(fs::remove_file(path)?)
 }
@@ -80,7 +92,7 @@ fn check_coverage() -> Result<(), Failed> {
 
 fn filetest(seed: u64) -> eyot::Result<String> {
     let mut rng = Rng::with_seed(seed);
-    let mut text = HEADER.to_owned();
+    let mut text = [TESTS, SETTINGS[seed as usize % SETTINGS.len()], TARGETS].concat();
     for number in 0..PROGRAMS_PER_FILE {
         let (functions, facts) = generator::program(&format!("p{number}"), &mut rng)?;
         for (func, facts) in functions.iter().zip(facts) {
