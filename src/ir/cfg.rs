@@ -202,14 +202,14 @@ impl Cfg {
         towards.extend(0..self.order.len() as u32);
         let mut work = std::mem::take(&mut self.stack);
         for header in (0..self.order.len() as u32).rev() {
-            if !self.is_reentered(header) {
+            let latches = self.preds(header).iter().filter(|&&pred| pred >= header);
+            // An edge back from outside the loop would bypass whatever is put in its preheader.
+            let closed = || latches.clone().all(|&latch| self.dominates(header, latch));
+            if !self.is_reentered(header) || !closed() {
                 continue;
             }
-            let latches = self.preds(header).iter().filter(|&&pred| self.dominates(header, pred));
             work.extend(latches.map(|&latch| (latch, false)));
-            if !work.is_empty() {
-                self.facts[header as usize].header = header;
-            }
+            self.facts[header as usize].header = header;
             while let Some((mut rank, _)) = work.pop() {
                 while towards[rank as usize] != rank {
                     towards[rank as usize] = towards[towards[rank as usize] as usize];
