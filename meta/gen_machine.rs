@@ -83,26 +83,68 @@ fn field_data(field: &Field) -> String {
     )
 }
 
-/// The short forms of `row`, as the library's `ShortForm`s.
-fn short_forms(table: &Table, row: &Row) -> String {
-    let forms = table.rows.iter().enumerate().filter_map(|(op, short)| {
-        let (_, arguments) = short.short_for.filter(|(long, _)| *long == row.name)?;
-        let fields = parse(table, short).0;
-        let arguments = join(arguments.split_whitespace(), ", ", |text| {
-            match fields.iter().position(|field| field.name == text) {
-                Some(index) => format!("Source::Arg({index})"),
-                None => format!("Source::Fixed({text})"),
-            }
-        });
-        Some(format!("ShortForm {{ op: {op}, long_args: &[{arguments}] }}"))
-    });
-    join(forms, ", ", |form| form)
+/// A function that checks a row's arguments against its fields, and places their bits.
+fn encoder(row: &Row, fields: &[&Field]) -> String {
+    let Some(bits) = row.bits else { return "|_| None".to_owned() };
+    let (mut fits, mut word) = ("true".to_owned(), format!("{bits:#x}"));
+    for (index, field) in fields.iter().enumerate() {
+        fits += &format!(" && {}.accepts(args[{index}])", field_data(field));
+        for (low, length, place) in &field.runs {
+            word += &format!(
+                " | (args[{index}] as u32 >> {low} & {:#x}) << {place}",
+                (1u32 << length) - 1
+            );
+        }
+    }
+    format!("|args| ({fits}).then_some({word})")
 }
 
-/// The table as the library reads it, and an encoder with each row's fields built in.
+/// A function that tries each short form of `row`, and gives that form's row and bits.
+fn shortener(table: &Table, row: &Row) -> String {
+    let mut body = String::new();
+    for (op, short) in table.rows.iter().enumerate() {
+        let Some((_, long_args)) = short.short_for.filter(|(long, _)| *long == row.name) else {
+            continue;
+        };
+        let long_args: Vec<_> = long_args.split_whitespace().collect();
+        let source = |name: &str| {
+            let first = long_args
+                .iter()
+                .position(|&arg| arg == name)
+                .expect("a field that the long form gives");
+            format!("args[{first}]")
+        };
+        let matches = join(long_args.iter().enumerate(), "", |(index, arg)| {
+            format!(
+                "args[{index}] == {} && ",
+                if arg.parse::<i32>().is_ok() { (*arg).to_owned() } else { source(arg) }
+            )
+        });
+        let short_args = join(parse(table, short).0, ", ", |field| source(field.name));
+        line!(
+            body,
+            "if {matches}let Some(word) = ENCODE_{op}(&Inst::new({op}, [{short_args}]).args) {{ return Some(({op}, word)); }}"
+        );
+    }
+    if body.is_empty() { "None".to_owned() } else { format!("Some(|args| {{ {body} None }})") }
+}
+
+/// For a short row, a function that gives the long instruction that it stands for.
+fn lengthener(row: &Row, fields: &[&Field]) -> String {
+    let Some((long, long_args)) = row.short_for else { return "None".to_owned() };
+    let long_args = join(long_args.split_whitespace(), ", ", |arg| {
+        fields
+            .iter()
+            .position(|field| field.name == arg)
+            .map_or(arg.to_owned(), |index| format!("args[{index}]"))
+    });
+    format!("Some(|args| Inst::new({}, [{long_args}]))", long.to_uppercase())
+}
+
+/// The table as the library reads it.
 pub fn rows(table: &Table) -> String {
-    let mut out = "pub(crate) const ROWS: &[Row] = &[\n".to_owned();
-    for row in &table.rows {
+    let (mut out, mut rows) = (String::new(), String::new());
+    for (op, row) in table.rows.iter().enumerate() {
         let (fields, pieces) = parse(table, row);
         let mask = |test: &dyn Fn(&Field) -> bool| {
             fields
@@ -113,37 +155,29 @@ pub fn rows(table: &Table) -> String {
         let runs = fields.iter().flat_map(|field| &field.runs);
         let variable = runs.fold(0u32, |bits, run| bits | ((1 << run.1) - 1) << run.2);
         let bits = row.bits.unwrap_or(0);
-        assert!(
-            row.bits.is_none() || bits & variable == 0,
-            "{}: a field overlaps fixed bits",
-            row.name
-        );
+        assert!(bits & variable == 0, "{}: a field overlaps fixed bits", row.name);
+        line!(out, "const ENCODE_{op}: fn(&Args) -> Option<u32> = {};", encoder(row, &fields));
         line!(
-            out,
+            rows,
             "Row {{ name: {:?}, bytes: {}, bits: {bits:#x}, fixed: {:#x}, fields: &[{}], syntax: &[{}], \
-             short_forms: &[{}], registers: {}, defs: {}, early: {}, floats: {}, label: {:?}, sets_flags: {} }},",
+             encode: ENCODE_{op}, shorten: {}, registers: {}, defs: {}, early: {}, floats: {}, label: {:?}, \
+             sets_flags: {}, #[cfg(feature = \"internals\")] lengthen: {} }},",
             row.name,
             row.bits.map_or(0, |_| if row.short_for.is_some() { 2 } else { 4 }),
             !variable,
             join(&fields, ", ", |field| field_data(field)),
             pieces.join(", "),
-            short_forms(table, row),
+            shortener(table, row),
             mask(&|field| matches!(field.role, Role::Def | Role::EarlyDef | Role::Use)),
             mask(&|field| matches!(field.role, Role::Def | Role::EarlyDef)),
             mask(&|field| field.role == Role::EarlyDef),
             mask(&|field| field.float),
             fields.iter().position(|field| field.role == Role::Label),
             row.sets_flags,
+            lengthener(row, &fields),
         );
     }
-    line!(
-        out,
-        "];\npub(crate) fn encode(inst: &Inst, short: bool) -> Option<(u32, u8)> {{ match inst.op {{"
-    );
-    for (op, _) in table.rows.iter().enumerate().filter(|(_, row)| row.bits.is_some()) {
-        line!(out, "{op} => ROWS[{op}].encode_shortest(ROWS, &inst.args, short),");
-    }
-    out + "_ => None } }\n"
+    out + &format!("pub(crate) static ROWS: [Row; {}] = [\n{rows}];\n", table.rows.len())
 }
 
 /// An ISLE constructor for each row. It makes the register that the row defines, and returns it.

@@ -1,6 +1,6 @@
 //! What eyot's own tests need to see. Behind the cargo feature `internals`, and not a stable API.
 
-use crate::machine::table::{Args, Field, Row, Source};
+use crate::machine::table::{Args, Field, Row};
 use crate::machine::{Backend, Inst};
 use crate::target::backend::{decode, with_backend};
 use crate::{Arch, Result};
@@ -51,19 +51,10 @@ fn text<T: Backend>(op: usize, args: &Args) -> Option<String> {
 fn sample<T: Backend>(arch: Arch, op: usize, random: &mut impl FnMut() -> u64) -> Option<Sample> {
     let (row, mut args) = (&T::ROWS[op], Args::default());
     args.iter_mut().zip(row.fields).for_each(|(arg, field)| *arg = draw(field, random));
-    let bytes = row.encode(&args)?.to_le_bytes()[..row.bytes.into()].to_vec();
+    let bytes = (row.encode)(&args)?.to_le_bytes()[..row.bytes.into()].to_vec();
     let decoded = decode(arch, &bytes)
         .map(|inst| inst.text.replace("{}", &inst.label.unwrap_or(0).to_string()));
-    let long_text = T::ROWS.iter().enumerate().find_map(|(long, row)| {
-        let form = row.short_forms.iter().find(|form| form.op == op)?;
-        let mut long_args = Args::default();
-        for (arg, source) in long_args.iter_mut().zip(form.long_args) {
-            *arg = match *source {
-                Source::Fixed(value) => value,
-                Source::Arg(index) => args[index],
-            };
-        }
-        text::<T>(long, &long_args)
-    });
+    let long = row.lengthen.map(|lengthen| lengthen(&args));
+    let long_text = long.and_then(|long| text::<T>(long.op.into(), &long.args));
     Some(Sample { row: row.name, text: text::<T>(op, &args)?, bytes, decoded, long_text })
 }

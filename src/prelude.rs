@@ -5,8 +5,6 @@ pub(crate) use crate::ir::{
     Value,
 };
 
-pub(crate) type Unit = ();
-
 pub(crate) const I8: Type = Type::I8;
 pub(crate) const I16: Type = Type::I16;
 pub(crate) const I32: Type = Type::I32;
@@ -51,11 +49,6 @@ pub(crate) trait Prelude {
     #[inline]
     fn unsigned(&mut self, ty: Type, value: i64) -> u64 {
         ty.zero_extend(value)
-    }
-
-    #[inline]
-    fn signed(&mut self, ty: Type, value: i64) -> i64 {
-        ty.sign_extend(value)
     }
 
     #[inline]
@@ -109,7 +102,4 @@ pub(crate) trait Prelude {
     fn is_signed(&mut self, cc: &IntCC) -> bool {
         cc.is_signed()
     }
-
-    #[inline]
-    fn unit(&mut self) {}
 }

@@ -7,6 +7,7 @@ macro_rules! entities {
         $vis struct $name(pub(crate) u32);
 
         impl $name {
+            #[allow(dead_code, reason = "not every entity is made from an index")]
             #[inline]
             pub(crate) const fn new(index: usize) -> Self {
                 Self(index as u32)

@@ -14,6 +14,7 @@ macro_rules! keywords {
         }
 
         impl $name {
+            #[allow(dead_code, reason = "only those that nodes hold are looked up by number")]
             pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
 
             pub(crate) fn from_name(name: &str) -> Option<Self> {

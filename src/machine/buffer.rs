@@ -70,18 +70,18 @@ impl Buffer {
     /// Appends an instruction in its shortest form.
     #[inline]
     pub fn put<T: Backend>(&mut self, target: Target, inst: &Inst) -> Result<()> {
-        self.put_encoded::<T>(inst, T::encode(target, inst))
+        self.put_form::<T>(inst, T::shortens(target))
     }
 
     /// Appends an instruction as its own row has it.
     pub fn put_long<T: Backend>(&mut self, inst: &Inst) -> Result<()> {
-        let row = &T::ROWS[usize::from(inst.op)];
-        self.put_encoded::<T>(inst, row.encode(&inst.args).map(|word| (word, row.bytes)))
+        self.put_form::<T>(inst, false)
     }
 
     #[inline]
-    fn put_encoded<T: Backend>(&mut self, inst: &Inst, encoded: Option<(u32, u8)>) -> Result<()> {
-        let Some((word, bytes)) = encoded else {
+    fn put_form<T: Backend>(&mut self, inst: &Inst, short: bool) -> Result<()> {
+        let Some((word, bytes)) = T::ROWS[usize::from(inst.op)].encode_shortest(&inst.args, short)
+        else {
             let name = T::ROWS[usize::from(inst.op)].name;
             return Err(Error::internal(format!(
                 "`{name}` cannot encode the operands {:?}",

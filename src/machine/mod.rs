@@ -136,8 +136,10 @@ pub(crate) trait Backend: Sized {
     fn locate(lower: &mut Lower<Self>, value: Value) -> Option<Recorded>;
     fn merged_load(lower: &mut Lower<Self>, extension: Value) -> Option<Opcode>;
 
-    /// A real instruction's bits and length: the shortest form that `target` has.
-    fn encode(target: Target, inst: &Inst) -> Option<(u32, u8)>;
+    /// Whether the target has the table's short forms.
+    fn shortens(_target: Target) -> bool {
+        false
+    }
     /// A better spelling than the table's, if there is one.
     fn respell(inst: &Inst, text: String) -> String;
 

@@ -27,7 +27,10 @@ pub(crate) struct Row {
     pub fixed: u32,
     pub fields: &'static [Field],
     pub syntax: &'static [Piece],
-    pub short_forms: &'static [ShortForm],
+    /// The instruction's bits, unless an argument does not fit its field.
+    pub encode: fn(&Args) -> Option<u32>,
+    /// The row and bits of a two-byte instruction that does the same, if the arguments allow one.
+    pub shorten: Option<fn(&Args) -> Option<(u16, u32)>>,
     /// A bit for each argument that is a register; is written; is written early; is a float.
     pub registers: u8,
     pub defs: u8,
@@ -36,6 +39,9 @@ pub(crate) struct Row {
     /// Which argument is the distance to a label.
     pub label: Option<usize>,
     pub sets_flags: bool,
+    /// For a short form, the instruction that it stands for.
+    #[cfg(feature = "internals")]
+    pub lengthen: Option<fn(&Args) -> Inst>,
 }
 
 /// What an argument may be, and where its bits go.
@@ -64,22 +70,11 @@ pub(crate) enum Show {
     Custom(fn(i32, &Args) -> Option<String>),
 }
 
-/// A shorter row that means the same as a longer one, when the arguments allow.
-pub(crate) struct ShortForm {
-    pub op: usize,
-    pub long_args: &'static [Source],
-}
-
-pub(crate) enum Source {
-    Fixed(i32),
-    /// An argument of the short row.
-    Arg(usize),
-}
-
 impl Field {
-    #[inline(always)]
+    #[inline]
     pub fn accepts(&self, value: i32) -> bool {
-        (self.least..=self.most).contains(&value)
+        self.least <= value
+            && value <= self.most
             && value != self.excluded
             && value & self.low_bits == 0
             && self.choices >> (value & 63) & 1 != 0
@@ -97,31 +92,13 @@ impl Field {
 }
 
 impl Row {
-    /// The instruction's bits, unless an argument does not fit. Callers name a constant row, so
-    /// that the loops unroll.
-    #[inline(always)]
-    pub fn encode(&self, args: &Args) -> Option<u32> {
-        let mut word = self.bits;
-        for (field, &value) in self.fields.iter().zip(args) {
-            if !field.accepts(value) {
-                return None;
-            }
-            for &(low, length, place) in field.runs {
-                word |= (value as u32 >> low & ((1 << length) - 1)) << place;
-            }
-        }
-        Some(word)
-    }
-
     /// The bits and length of the instruction, or if `short` allows, of a short form of it.
-    #[inline(always)]
-    pub fn encode_shortest(&self, rows: &[Row], args: &Args, short: bool) -> Option<(u32, u8)> {
-        for form in self.short_forms.iter().filter(|_| short) {
-            if let Some(word) = form.shorten(args).and_then(|args| rows[form.op].encode(&args)) {
-                return Some((word, rows[form.op].bytes));
-            }
+    #[inline]
+    pub fn encode_shortest(&self, args: &Args, short: bool) -> Option<(u32, u8)> {
+        match self.shorten.filter(|_| short).and_then(|shorten| shorten(args)) {
+            Some((_, word)) => Some((word, 2)),
+            None => Some(((self.encode)(args)?, self.bytes)),
         }
-        Some((self.encode(args)?, self.bytes))
     }
 
     /// The assembly, with `label` for any label.
@@ -148,26 +125,7 @@ impl Row {
         for (arg, field) in args.iter_mut().zip(self.fields) {
             *arg = field.read(word)?;
         }
-        (self.encode(&args) == Some(word)).then_some(args)
-    }
-}
-
-impl ShortForm {
-    #[inline(always)]
-    fn shorten(&self, long: &Args) -> Option<Args> {
-        let (mut args, mut given) = (Args::default(), 0);
-        for (source, &value) in self.long_args.iter().zip(long) {
-            match *source {
-                Source::Arg(index) if given >> index & 1 == 0 => {
-                    args[index] = value;
-                    given |= 1 << index;
-                }
-                Source::Arg(index) if args[index] == value => {}
-                Source::Fixed(fixed) if fixed == value => {}
-                _ => return None,
-            }
-        }
-        Some(args)
+        ((self.encode)(&args) == Some(word)).then_some(args)
     }
 }
 

@@ -22,7 +22,7 @@ use crate::machine::{
 };
 use regalloc2::{PReg, RegClass};
 
-#[allow(dead_code, clippy::all)]
+#[allow(unused, clippy::all)]
 mod a64 {
     use super::syntax;
     use crate::machine::table::*;
@@ -45,7 +45,7 @@ const X: bool = true;
 pub(crate) struct Aarch64;
 
 impl Backend for Aarch64 {
-    const ROWS: &[Row] = a64::ROWS;
+    const ROWS: &[Row] = &a64::ROWS;
 
     const CONVENTION: &Convention = &Convention {
         int_args: 0..8,
@@ -78,11 +78,6 @@ impl Backend for Aarch64 {
     }
 
     rule_entry_points!(rules);
-
-    #[inline]
-    fn encode(_: Target, inst: &Inst) -> Option<(u32, u8)> {
-        a64::encode(inst, false)
-    }
 
     fn respell(inst: &Inst, text: String) -> String {
         syntax::alias(inst).unwrap_or(text).replace("xsp", "sp")

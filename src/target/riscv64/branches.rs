@@ -15,9 +15,14 @@ fn to(mut inst: Inst, distance: i32) -> Inst {
     inst
 }
 
+#[inline]
+fn bytes_of(target: Target, inst: &Inst) -> Option<u8> {
+    Some(rv::ROWS[usize::from(inst.op)].encode_shortest(&inst.args, Riscv64::shortens(target))?.1)
+}
+
 /// The bytes of the inverse of a branch, which only has to skip a jump.
 fn skip_bytes(target: Target, branch: &Inst) -> u8 {
-    Riscv64::encode(target, branch).map_or(4, |(_, bytes)| bytes)
+    bytes_of(target, branch).unwrap_or(4)
 }
 
 #[inline]
@@ -25,8 +30,8 @@ pub(super) fn reach_bytes(target: Target, inst: &Inst, distance: i32) -> u8 {
     if !matches!(inst.op, rv::J | rv::BRANCH) {
         return 8;
     }
-    match Riscv64::encode(target, &to(*inst, distance)) {
-        Some((_, bytes)) => bytes,
+    match bytes_of(target, &to(*inst, distance)) {
+        Some(bytes) => bytes,
         None if inst.op == rv::J => 8,
         None => {
             let skip = skip_bytes(target, inst);

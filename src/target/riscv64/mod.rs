@@ -21,7 +21,7 @@ use crate::machine::{
 };
 use regalloc2::{PReg, RegClass};
 
-#[allow(dead_code, clippy::all)]
+#[allow(unused, clippy::all)]
 mod rv {
     use super::syntax;
     use crate::machine::table::*;
@@ -64,7 +64,7 @@ fn split(value: i32) -> (i32, i32) {
 }
 
 impl Backend for Riscv64 {
-    const ROWS: &[Row] = rv::ROWS;
+    const ROWS: &[Row] = &rv::ROWS;
 
     const CONVENTION: &Convention = &Convention {
         int_args: 10..18,
@@ -101,8 +101,8 @@ impl Backend for Riscv64 {
     rule_entry_points!(rules);
 
     #[inline]
-    fn encode(target: Target, inst: &Inst) -> Option<(u32, u8)> {
-        rv::encode(inst, target.has(Feature::Compressed))
+    fn shortens(target: Target) -> bool {
+        target.has(Feature::Compressed)
     }
 
     fn respell(_: &Inst, text: String) -> String {
