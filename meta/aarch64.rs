@@ -84,6 +84,7 @@ fn integers(t: &mut Table) {
         size("sfn", &[31, 22], ["w", "x"]), size("sfr", &[31, 10], ["w", "x"]),
     ]);
     t.views.extend([
+        ("with_carry", "arith", names(&["adc", "sbc"])),
         ("compare", "arith", names(&["cmn", "cmp"])),
         ("not_cc", "cc", names(&["ne", "eq", "lo", "hs", "pl", "mi", "vc", "vs", "ls", "hi", "lt", "ge", "le", "gt"])),
     ]);
@@ -93,6 +94,8 @@ fn integers(t: &mut Table) {
         ("arith_extended", 0x0b20_0000, "{arith} {Sd}, {Sn}, w{rm}, {extend} #{scale}"),
         ("arith_sp", 0x8b20_6000, "{arith} x{sd}, x{sn}, x{rm}, uxtx"),
         ("arith_imm", 0x1100_0000, "{arith} {Sd}, {Sn}, {imm12}"),
+        ("arith_flags", 0xab00_0000, "{arith}s x{rd}, x{rn}, x{rm}"),
+        ("arith_carry", 0xba00_0000, "{with_carry}s x{rd}, x{rn}, x{rm}"),
         ("neg", 0x4b00_03e0, "neg {Rd}, {Rm}"),
         ("logic", 0x0a00_0000, "{logic} {Rd}, {Rn}, {Rm}"),
         ("logic_shifted", 0x0a00_0000, "{logic} {Rd}, {Rn}, {Rm}, {shift} #{amount}"),
@@ -212,6 +215,9 @@ fn memory(t: &mut Table) {
         choice("lse", "Lse", "Add=0=ldadd Clear=1=ldclr Eor=2=ldeor Set=3=ldset Smax=4=ldsmax \
                               Smin=5=ldsmin Umax=6=ldumax Umin=7=ldumin Swap=8=swp").at(12, 4),
         gpr("status", Use, 16).shown(custom("status_register")),
+        gpr("pair_status", Use, 16).shown(custom("pair_status_register")),
+        gpr("other", Def, 10).shown(custom("other_register")),
+        field("early_high", EarlyDef), field("spare", EarlyDef),
     ]);
     t.views.push(("R", "size", names(&["w", "w", "w", "x"])));
     for (name, bits, syntax) in [
@@ -219,6 +225,8 @@ fn memory(t: &mut Table) {
         ("stlr", 0x089f_fc00, "stlr{size} {R}{rt}, [x{sn}]"),
         ("ldaxr", 0x085f_fc00, "ldaxr{size} {R}{rd}, [x{sn}]"),
         ("stlxr", 0x0800_fc00, "stlxr{size} w{status}, {R}{rt}, [x{sn}]"),
+        ("ldaxp", 0xc87f_8000, "ldaxp x{rd}, x{other}, [x{sn}]"),
+        ("stlxp", 0xc820_8000, "stlxp w{pair_status}, x{rt}, x{ra}, [x{sn}]"),
         ("casal", 0x08e0_fc00, "casal{size} {R}{rm}, {R}{rt}, [x{sn}]"),
         ("lse", 0x38e0_0000, "{lse}al{size} {R}{rm}, {R}{rd}, [x{sn}]"),
         ("dmb", 0xd503_3bbf, "dmb ish"),
@@ -227,6 +235,8 @@ fn memory(t: &mut Table) {
     }
     t.pseudo("rmw_loop", "{early} {kind} {size} {base} {x}");
     t.pseudo("compare_and_swap", "{early} {size} {base} {x} {y}");
+    t.pseudo("wide_rmw_loop", "{early} {early_high} {spare} {kind} {base} {a} {b}");
+    t.pseudo("wide_cas_loop", "{early} {early_high} {base} {a} {b} {x} {y}");
 }
 
 #[rustfmt::skip]

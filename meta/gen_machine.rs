@@ -180,7 +180,8 @@ pub fn rows(table: &Table) -> String {
     out + &format!("pub(crate) static ROWS: [Row; {}] = [\n{rows}];\n", table.rows.len())
 }
 
-/// An ISLE constructor for each row. It makes the register that the row defines, and returns it.
+/// An ISLE constructor for each row. It makes the registers that the row defines, numbered
+/// consecutively, and returns the first.
 pub fn terms(table: &Table) -> Generated {
     let (mut isle, mut rust) = (String::new(), String::new());
     for (name, variants) in enums(table) {
@@ -191,6 +192,7 @@ pub fn terms(table: &Table) -> Generated {
         let (mut types, mut inputs, mut args, mut def) = (vec![], vec![], vec![], false);
         for Field { name, role, .. } in parse(table, row).0 {
             let (ty, arg) = match role {
+                Role::Def | Role::EarlyDef if def => ("", "self.temporary().0".to_owned()),
                 Role::Def | Role::EarlyDef => ("", "def.0".to_owned()),
                 Role::Label => ("", "0".to_owned()),
                 Role::Use => ("Reg", format!("{name}.0")),

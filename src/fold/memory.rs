@@ -8,7 +8,7 @@
 use super::{Rewriter, rules};
 use crate::Fold;
 use crate::ir::cfg::{Cfg, NONE};
-use crate::ir::{Block, Effect, Function, MemFlags, Node, Value};
+use crate::ir::{Block, Effect, Function, MemFlags, Node, Type, Value};
 
 const CLASSES: usize = 8;
 /// The class of accesses with no region, which every write affects.
@@ -142,7 +142,18 @@ impl Rewriter<'_> {
     /// Places an instruction that may read and write any memory.
     pub(super) fn barrier(&mut self, node: Node) -> Value {
         self.state.memory.forget(EVERY_CLASS, self.block);
-        self.func.append(self.block, node, self.position)
+        let inst = self.func.append(self.block, node, self.position);
+        if self.parts(node.ty) == 1 {
+            return inst;
+        }
+        // An atomic on i128 cannot be split. It stays whole, and gives its halves as more results.
+        let halves = [1, 2].map(|index| {
+            self.func.add(
+                Node { block: self.block, ..Node::result(Type::I64, inst, index) },
+                self.position,
+            )
+        });
+        self.gather(node.ty, &mut halves.into_iter())
     }
 
     /// Moves constants from the address, which is operand `index`, into the offset.

@@ -116,6 +116,13 @@ impl<T: Backend> Lower<'_, T> {
         Reg::NONE
     }
 
+    #[cfg_attr(not(feature = "aarch64"), allow(dead_code))]
+    pub fn halves_from(&mut self, low: Reg) -> Reg {
+        self.define(self.inst.result(1), low);
+        self.define(self.inst.result(2), Reg(low.0 + 1));
+        Reg::NONE
+    }
+
     pub fn atomic_kind(&mut self, op: &AtomicOp) -> i64 {
         *op as i64
     }
@@ -147,23 +154,29 @@ impl<T: Backend> Lower<'_, T> {
         self.address_of(callee.name.clone(), kind, 0)
     }
 
-    pub fn global_address(&mut self, global: Global) -> Reg {
-        let GlobalData::Symbol { name, colocated, tls, .. } = &self.func.globals[global.index()]
+    /// How to find a global's symbol, and how much of its offset the linker can add.
+    fn reference(&self, global: Global) -> Option<(&Symbol, RelocationKind, i64, i32)> {
+        let GlobalData::Symbol { name, offset, colocated, tls } =
+            &self.func.globals[global.index()]
         else {
-            return Reg::NONE;
+            return None;
         };
-        let kind = match (tls, colocated) {
-            (true, _) => RelocationKind::ThreadOffset,
-            (false, true) => RelocationKind::Address,
-            (false, false) => RelocationKind::TableEntry,
+        let (kind, addend) = match (tls, colocated) {
+            (true, _) => (RelocationKind::ThreadOffset, 0),
+            (false, true) => (RelocationKind::Address, i16::try_from(*offset).unwrap_or(0).into()),
+            (false, false) => (RelocationKind::TableEntry, 0),
         };
-        self.address_of(name.clone(), kind, 0)
+        Some((name, kind, *offset, addend))
+    }
+
+    pub fn global_address(&mut self, global: Global) -> Reg {
+        match self.reference(global) {
+            Some((name, kind, _, addend)) => self.address_of(name.clone(), kind, addend),
+            None => Reg::NONE,
+        }
     }
 
     pub fn global_offset(&mut self, global: Global) -> i64 {
-        match self.func.globals[global.index()] {
-            GlobalData::Symbol { offset, .. } => offset,
-            _ => 0,
-        }
+        self.reference(global).map_or(0, |(_, _, offset, addend)| offset - i64::from(addend))
     }
 }

@@ -2,7 +2,7 @@
 //! exclusive load and its store could keep the store from ever succeeding.
 
 use super::a64::{self, Arith, Cc, Fill, Logic, Otherwise};
-use super::{Emitter, IP0, IP1, W};
+use super::{Emitter, IP0, IP1, W, X};
 use crate::ir::AtomicOp;
 use crate::machine::{Access, Inst};
 use crate::target::Feature;
@@ -54,4 +54,56 @@ pub(super) fn compare_and_swap(e: &mut Emitter, inst: &Inst) {
     e.put_access(a64::stlxr(size, IP1, new, address));
     e.put_to(a64::cbz(Cc::Ne, W, IP1, 0), again);
     e.bind(done);
+}
+
+pub(super) fn wide_read_modify_write(e: &mut Emitter, inst: &Inst) {
+    let [old_low, old_high, status, kind, address, low, high] = inst.args;
+    let op = AtomicOp::ALL[kind as usize];
+    let again = e.label_here();
+    e.put_access(a64::ldaxp(old_low, old_high, address));
+    let halves = [(IP0, old_low, low), (IP1, old_high, high)];
+    if !matches!(op, AtomicOp::And | AtomicOp::Nand | AtomicOp::Or | AtomicOp::Xor | AtomicOp::Xchg)
+    {
+        let arith = if op == AtomicOp::Add { Arith::Add } else { Arith::Sub };
+        e.put(a64::arith_flags(arith, IP0, old_low, low));
+        e.put(a64::arith_carry(arith, IP1, old_high, high));
+    }
+    for (new, old, x) in halves {
+        let keep_old_if = |cc| a64::csel(Otherwise::Same, X, new, old, x, cc);
+        e.put(match op {
+            AtomicOp::Add | AtomicOp::Sub => continue,
+            AtomicOp::And | AtomicOp::Nand => a64::logic(Logic::And, X, new, old, x),
+            AtomicOp::Or => a64::logic(Logic::Orr, X, new, old, x),
+            AtomicOp::Xor => a64::logic(Logic::Eor, X, new, old, x),
+            AtomicOp::Xchg => a64::mov(X, new, x),
+            // The zero flag is that of the high half alone, so none of these may test it.
+            AtomicOp::Umin => keep_old_if(Cc::Lo),
+            AtomicOp::Umax => keep_old_if(Cc::Hs),
+            AtomicOp::Smin => keep_old_if(Cc::Lt),
+            AtomicOp::Smax => keep_old_if(Cc::Ge),
+        });
+        if op == AtomicOp::Nand {
+            e.put(a64::mvn(X, new, new));
+        }
+    }
+    e.put_access(a64::stlxp(status, IP0, IP1, address));
+    e.put_to(a64::cbz(Cc::Ne, W, status, 0), again);
+}
+
+/// A pair is only known to have been read at once if a store to it then succeeds, so a failed
+/// comparison stores back what it found.
+pub(super) fn wide_compare_and_swap(e: &mut Emitter, inst: &Inst) {
+    let [old_low, old_high, address, expected_low, expected_high, low, high] = inst.args;
+    let (again, differs, stored) = (e.label_here(), e.out.new_label(), e.out.new_label());
+    e.put_access(a64::ldaxp(old_low, old_high, address));
+    for (old, expected) in [(old_low, expected_low), (old_high, expected_high)] {
+        e.put(a64::compare(Arith::Sub, X, old, expected));
+        e.put_to(a64::b_if(Cc::Ne, 0), differs);
+    }
+    e.put_access(a64::stlxp(IP1, low, high, address));
+    e.put_to(a64::b(0), stored);
+    e.bind(differs);
+    e.put_access(a64::stlxp(IP1, old_low, old_high, address));
+    e.bind(stored);
+    e.put_to(a64::cbz(Cc::Ne, W, IP1, 0), again);
 }

@@ -90,6 +90,8 @@ impl Backend for Aarch64 {
             op::FLOAT_CONSTANT => constants::build_float(e, a, b != 0, op::join(c, d) as u64),
             op::RETURN_ADDRESS => frame::return_address(e, a),
             a64::RMW_LOOP => atomics::read_modify_write(e, inst),
+            a64::WIDE_RMW_LOOP => atomics::wide_read_modify_write(e, inst),
+            a64::WIDE_CAS_LOOP => atomics::wide_compare_and_swap(e, inst),
             a64::COMPARE_AND_SWAP => atomics::compare_and_swap(e, inst),
             a64::LOAD_INDEXED | a64::LOAD_FLOAT_INDEXED => {
                 memory::indexed(e, Direction::Load, inst)

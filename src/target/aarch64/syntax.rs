@@ -109,6 +109,14 @@ pub(super) fn status_register(number: i32, args: &Args) -> Option<String> {
     register(number, args).filter(|_| !args[2..4].contains(&number))
 }
 
+pub(super) fn pair_status_register(number: i32, args: &Args) -> Option<String> {
+    register(number, args).filter(|_| !args[1..4].contains(&number))
+}
+
+pub(super) fn other_register(number: i32, args: &Args) -> Option<String> {
+    register(number, args).filter(|_| number != args[0])
+}
+
 /// The usual name of a bitfield move.
 pub(super) fn alias(inst: &Inst) -> Option<String> {
     let [fill, wide, to, from, immr, imms, _] = inst.args;
