@@ -61,9 +61,9 @@ impl Generator<'_> {
     /// Blocks that branch forwards at random and, a bounded number of times, to anywhere. Cycles
     /// can be entered at any block, so they are often irreducible.
     pub fn graph(&mut self) {
-        let targets: Vec<_> = (0..self.rng.usize(1..6)).map(|_| self.target()).collect();
+        let targets: Vec<_> = (0..self.rng.usize(1..8)).map(|_| self.target()).collect();
         let (dominating, repeats) = (self.scope.len(), self.repeats);
-        let turns = (self.chance(40) && self.can_afford(20)).then(|| self.b.variable(Type::I32));
+        let turns = (self.chance(55) && self.can_afford(20)).then(|| self.b.variable(Type::I32));
         if let Some(turns) = turns {
             self.b.set(turns, 4);
             self.repeats *= 4;

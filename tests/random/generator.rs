@@ -8,11 +8,16 @@ use crate::memory::{Area, Pointer};
 use eyot::ir::{Builder, CallConv, Function, Param, Signature, TrapCode, Type, Value, Variable};
 use fastrand::Rng;
 use std::collections::HashSet;
+use std::ops::Range;
 
 pub const INTEGERS: [Type; 5] = [Type::I8, Type::I16, Type::I32, Type::I64, Type::I128];
 
 /// Roughly how many statements a function may run, its callees' included.
 const BUDGET: usize = 400;
+
+/// Ranges of the kinds in `Generator::statement`: all; memory; branches; both, with loops and calls.
+const THEMES: [Range<u8>; 4] = [ANY_STATEMENT, 0..10, 10..13, 6..19];
+const ANY_STATEMENT: Range<u8> = 0..40;
 
 /// What a caller knows of a function.
 #[derive(Clone)]
@@ -40,6 +45,8 @@ pub struct Generator<'a> {
     pub repeats: usize,
     /// How many more statements to write.
     pub fuel: usize,
+    /// The kinds of statement that half of the function is made of.
+    theme: Range<u8>,
     variables: Vec<(Variable, Type)>,
     checksum: Variable,
     facts: Facts,
@@ -102,6 +109,7 @@ impl<'a> Generator<'a> {
             exact: scope.iter().copied().collect(),
             may_trap: rng.u8(..6) == 0,
             fuel: [1, 2, 4, 8, 16, 30][rng.usize(..6)],
+            theme: THEMES[rng.usize(..THEMES.len())].clone(),
             constants: Constants::default(),
             variables: Vec::new(),
             repeats: 1,
@@ -166,14 +174,15 @@ impl<'a> Generator<'a> {
     fn statement(&mut self) {
         self.fuel -= 1;
         self.facts.cost += self.repeats;
-        match self.rng.u8(..40) {
+        let kinds = if self.chance(50) { self.theme.clone() } else { ANY_STATEMENT };
+        match self.rng.u8(kinds) {
             0..=9 if !self.areas.is_empty() => self.accesses(),
             10..=12 => self.graph(),
             13..=15 if self.can_afford(12) => self.counted_loop(),
             16..=20 => self.call(),
             21..=24 if !self.variables.is_empty() => self.use_variable(),
             25 => self.pressure(),
-            26 => self.marker(),
+            26 | 30 | 31 => self.marker(),
             27..=29 if self.may_trap => self.check(),
             _ => {
                 let (ty, depth) = (self.ty(), self.rng.u32(1..=4));

@@ -59,12 +59,12 @@ const ATOMIC_OPS: [AtomicOp; 11] = {
 impl Generator<'_> {
     /// Declares slots, some too large or too aligned for short offsets, and fills their areas.
     pub fn add_areas(&mut self) {
-        for _ in 0..self.rng.usize(1..=2) {
+        for _ in 0..self.pick(&[1, 1, 1, 1, 2, 2, 2, 8]) {
             let start = self.pick(&[0, 0, 0, 0, 240, 2032, 4080, 32752, 70000]);
             let (count, align) = (self.rng.i32(1..=2), self.pick(&[16, 16, 16, 16, 64, 4096]));
             let slot = self.b.stack_slot((start + count * SIZE) as u32, align);
             for index in 0..count {
-                let region = self.chance(60).then(|| self.b.region("area"));
+                let region = self.chance(75).then(|| self.b.region("area"));
                 let base = Base::Slot(slot, start + index * SIZE);
                 let area = Area { base, region, readonly: false };
                 for offset in (0..SIZE).step_by(8) {
