@@ -9,6 +9,8 @@ pub(crate) const NONE: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 struct Facts {
     first_pred: u32,
+    /// The block's place in `visits`.
+    visit: u32,
     idom: u32,
     /// A dominator further up, and the depth in the tree, for searches in logarithmic time.
     skip: u32,
@@ -24,6 +26,17 @@ struct Facts {
     reentered: bool,
 }
 
+/// A block in the order that the depth-first walk first met it. Others are named by that order too.
+#[derive(Clone, Copy)]
+struct Visit {
+    block: Block,
+    parent: u32,
+    semidominator: u32,
+    /// An ancestor further up, and the least semidominator on the way there.
+    ancestor: u32,
+    least: u32,
+}
+
 #[derive(Default)]
 pub(crate) struct Cfg {
     /// The reachable blocks in reverse postorder, as close to layout order as that allows.
@@ -34,7 +47,10 @@ pub(crate) struct Cfg {
     /// One for each rank, and one more to end the last list of predecessors.
     facts: Vec<Facts>,
     preds: Vec<u32>,
-    stack: Vec<(u32, bool)>,
+    visits: Vec<Visit>,
+    /// Blocks to visit, each with its parent, or with `NONE` once it only waits to be finished.
+    walk: Vec<(u32, u32)>,
+    work: Vec<u32>,
     scratch: Vec<u32>,
 }
 
@@ -43,6 +59,7 @@ impl Cfg {
     pub fn compute(&mut self, func: &Function) {
         self.find_order(func);
         self.find_preds(func);
+        self.find_semidominators();
         self.find_dominators();
     }
 
@@ -91,18 +108,27 @@ impl Cfg {
         self.order.clear();
         self.ranks.clear();
         self.ranks.resize(func.blocks.len(), NONE);
-        self.stack.push((0, false));
-        while let Some((block, finished)) = self.stack.pop() {
-            if finished {
+        self.visits.clear();
+        self.walk.push((0, 0));
+        while let Some((block, parent)) = self.walk.pop() {
+            if parent == NONE {
                 self.order.push(Block(block));
             } else if std::mem::replace(&mut self.ranks[block as usize], 0) == NONE {
-                self.stack.push((block, true));
-                let first = self.stack.len();
+                let visit = self.visits.len() as u32;
+                self.visits.push(Visit {
+                    block: Block(block),
+                    parent,
+                    semidominator: parent,
+                    ancestor: parent,
+                    least: parent,
+                });
+                self.walk.push((block, NONE));
+                let first = self.walk.len();
                 let successors = func.edges_from(Block(block)).iter().map(|edge| edge.to);
                 let unseen = successors.filter(|to| self.ranks[to.index()] == NONE);
-                self.stack.extend(unseen.map(|to| (to.0, false)));
+                self.walk.extend(unseen.map(|to| (to.0, visit)));
                 // The successor that is walked first comes last in the order.
-                self.stack[first..].sort_unstable();
+                self.walk[first..].sort_unstable();
             }
         }
         self.order.reverse();
@@ -114,6 +140,7 @@ impl Cfg {
     fn find_preds(&mut self, func: &Function) {
         let blank = Facts {
             first_pred: 0,
+            visit: 0,
             idom: NONE,
             skip: 0,
             depth: 0,
@@ -154,32 +181,55 @@ impl Cfg {
         a
     }
 
-    /// One pass of the iterative algorithm by Cooper, Harvey and Kennedy. Says if it changed
-    /// anything. The first leaves out retreating edges, which only matter in irreducible flow.
-    fn refine_dominators(&mut self, first: bool) -> bool {
-        let mut changed = false;
-        for rank in 1..self.order.len() as u32 {
-            let preds = self.preds(rank).iter().copied().filter(|&pred| !first || pred < rank);
-            let idom = preds.reduce(|a, b| self.meet(a, b)).unwrap_or(0);
-            let parent = *self.at(idom);
-            let skipped = *self.at(parent.skip);
-            let even = parent.depth - skipped.depth == skipped.depth - self.at(skipped.skip).depth;
-            let facts = &mut self.facts[rank as usize];
-            changed |= facts.idom != idom;
-            facts.idom = idom;
-            facts.depth = parent.depth + 1;
-            facts.skip = if even { skipped.skip } else { idom };
+    /// Lengauer and Tarjan's first step: for each block, the earliest visit from which a path
+    /// reaches it through later visits alone.
+    fn find_semidominators(&mut self) {
+        for (index, visit) in self.visits.iter().enumerate() {
+            self.facts[self.ranks[visit.block.index()] as usize].visit = index as u32;
         }
-        changed
+        for index in (1..self.visits.len() as u32).rev() {
+            let Visit { block, parent: mut least, .. } = self.visits[index as usize];
+            let rank = self.rank(block);
+            for nth in 0..self.preds(rank).len() {
+                let pred = self.at(self.preds(rank)[nth]).visit;
+                least = least.min(if pred > index { self.least_above(pred, index) } else { pred });
+            }
+            let visit = &mut self.visits[index as usize];
+            (visit.semidominator, visit.least) = (least, least);
+        }
     }
 
+    /// The least semidominator among `from` and its ancestors after `limit`. Shortens the path.
+    fn least_above(&mut self, from: u32, limit: u32) -> u32 {
+        let mut top = from;
+        while self.visits[top as usize].ancestor > limit {
+            self.work.push(top);
+            top = self.visits[top as usize].ancestor;
+        }
+        let Visit { ancestor, mut least, .. } = self.visits[top as usize];
+        while let Some(below) = self.work.pop() {
+            let below = &mut self.visits[below as usize];
+            least = least.min(below.least);
+            (below.ancestor, below.least) = (ancestor, least);
+        }
+        least
+    }
+
+    /// A block's immediate dominator is the meet of its parent and its semidominator.
     fn find_dominators(&mut self) {
         let count = self.order.len();
-        self.refine_dominators(true);
-        self.irreducible = (0..count as u32).filter(|&rank| self.is_reentered(rank)).any(|rank| {
-            self.preds(rank).iter().any(|&pred| pred > rank && self.meet(pred, rank) != rank)
-        });
-        while self.irreducible && self.refine_dominators(false) {}
+        for rank in 1..count {
+            let Visit { parent, semidominator, .. } = self.visits[self.facts[rank].visit as usize];
+            let [a, b] =
+                [parent, semidominator].map(|visit| self.rank(self.visits[visit as usize].block));
+            let idom = self.meet(a, b);
+            let above = *self.at(idom);
+            let skipped = *self.at(above.skip);
+            let even = above.depth - skipped.depth == skipped.depth - self.at(skipped.skip).depth;
+            let facts = &mut self.facts[rank];
+            (facts.idom, facts.depth) = (idom, above.depth + 1);
+            facts.skip = if even { skipped.skip } else { idom };
+        }
         for rank in (1..count).rev() {
             let Facts { idom, descendants, .. } = self.facts[rank];
             self.facts[idom as usize].descendants += descendants + 1;
@@ -192,6 +242,19 @@ impl Cfg {
             next_child[facts.idom as usize] += facts.descendants + 1;
             next_child.push(facts.preorder + 1);
         }
+        self.irreducible =
+            (0..count as u32).any(|rank| self.is_reentered(rank) && !self.is_closed(rank));
+    }
+
+    /// The edges that come back to a block.
+    fn latches(&self, rank: u32) -> impl Iterator<Item = u32> {
+        self.preds(rank).iter().copied().filter(move |&pred| pred >= rank)
+    }
+
+    /// Whether each of those comes from a block that this one dominates. One that does not would
+    /// bypass whatever is put in a preheader.
+    fn is_closed(&self, rank: u32) -> bool {
+        self.latches(rank).all(|latch| self.dominates(rank, latch))
     }
 
     /// Finds the natural loops, inner ones first, by walking back from each one's latches.
@@ -200,17 +263,14 @@ impl Cfg {
         let mut towards = std::mem::take(&mut self.scratch);
         towards.clear();
         towards.extend(0..self.order.len() as u32);
-        let mut work = std::mem::take(&mut self.stack);
+        let mut work = std::mem::take(&mut self.work);
         for header in (0..self.order.len() as u32).rev() {
-            let latches = self.preds(header).iter().filter(|&&pred| pred >= header);
-            // An edge back from outside the loop would bypass whatever is put in its preheader.
-            let closed = || latches.clone().all(|&latch| self.dominates(header, latch));
-            if !self.is_reentered(header) || !closed() {
+            if !self.is_reentered(header) || !self.is_closed(header) {
                 continue;
             }
-            work.extend(latches.map(|&latch| (latch, false)));
+            work.extend(self.latches(header));
             self.facts[header as usize].header = header;
-            while let Some((mut rank, _)) = work.pop() {
+            while let Some(mut rank) = work.pop() {
                 while towards[rank as usize] != rank {
                     towards[rank as usize] = towards[towards[rank as usize] as usize];
                     rank = towards[rank as usize];
@@ -220,10 +280,53 @@ impl Cfg {
                     let facts = &mut self.facts[rank as usize];
                     *(if facts.header == rank { &mut facts.outer } else { &mut facts.header }) =
                         header;
-                    work.extend(self.preds(rank).iter().map(|&pred| (pred, false)));
+                    work.extend(self.preds(rank));
                 }
             }
         }
-        (self.scratch, self.stack) = (towards, work);
+        (self.scratch, self.work) = (towards, work);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Builder, Signature, Type};
+
+    /// Whether `to` can be reached without passing `avoided`.
+    fn reaches(func: &Function, to: Block, avoided: Block) -> bool {
+        let (mut seen, mut work) = (vec![avoided], vec![Block::ENTRY]);
+        while let Some(block) = work.pop() {
+            if !seen.contains(&block) {
+                seen.push(block);
+                work.extend(func.edges_from(block).iter().map(|edge| edge.to));
+            }
+        }
+        seen[1..].contains(&to)
+    }
+
+    #[test]
+    fn a_block_dominates_those_that_cannot_be_reached_without_it() {
+        let (mut random, mut cfg) = (fastrand::Rng::with_seed(4), Cfg::default());
+        for _ in 0..1000 {
+            let mut b = Builder::new("f", Signature::new(&[Type::I8], &[]));
+            let blocks: Vec<_> = (0..random.usize(1..14)).map(|_| b.block()).collect();
+            for &block in [Block::ENTRY].iter().chain(&blocks) {
+                let [x, y] = [0; 2].map(|_| blocks[random.usize(..blocks.len())]);
+                b.switch_to(block);
+                b.brif(b.param(0), x, &[], if random.u8(..4) == 0 { x } else { y }, &[]);
+            }
+            let func = b.finish().unwrap();
+            cfg.compute(&func);
+            for (above, &avoided) in cfg.order.iter().enumerate() {
+                for (below, &to) in cfg.order.iter().enumerate() {
+                    assert_eq!(
+                        cfg.dominates(above as u32, below as u32),
+                        !reaches(&func, to, avoided),
+                        "{func}"
+                    );
+                }
+            }
+        }
     }
 }
