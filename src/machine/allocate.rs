@@ -3,13 +3,14 @@
 use super::{Backend, Program, register_set};
 use crate::{Error, OptLevel, Options, Result};
 use regalloc2::checker::Checker;
-use regalloc2::{Algorithm, MachineEnv, Output, PReg, PRegSet, RegClass, RegallocOptions};
+use regalloc2::{Algorithm, MachineEnv, Output, PRegSet, RegClass, RegallocOptions};
 
 pub(crate) struct Allocator {
     context: regalloc2::Ctx,
-    /// Without and with a frame pointer.
-    environments: [MachineEnv; 2],
-    call_clobbers: PRegSet,
+    /// With every register, with all but the frame pointer, and with only the caller-saved ones.
+    environments: [MachineEnv; 3],
+    /// Without and with the float registers.
+    call_clobbers: [PRegSet; 2],
 }
 
 // SAFETY: `regalloc2::Ctx` is not `Send` only because its collections share a bump arena through
@@ -23,26 +24,28 @@ impl Allocator {
     pub fn new<T: Backend>() -> Self {
         let by_class =
             |[ints, floats]: [u32; 2]| [[ints, 0], [0, floats], [0, 0]].map(register_set);
-        let environments = [false, true].map(|frame_pointer| {
-            let mut callee_saved = by_class(T::REGISTERS.callee_saved);
-            if frame_pointer {
-                callee_saved[0].remove(PReg::new(T::REGISTERS.fp as usize, RegClass::Int));
-            }
-            MachineEnv {
-                preferred_regs_by_class: by_class(T::REGISTERS.caller_saved),
-                non_preferred_regs_by_class: callee_saved,
-                scratch_by_class: [None; 3],
-                fixed_stack_slots: Vec::new(),
-            }
+        let [ints, floats] = T::REGISTERS.callee_saved;
+        let offered = [[ints, floats], [ints & !(1 << T::REGISTERS.fp), floats], [0, 0]];
+        let environments = offered.map(|callee_saved| MachineEnv {
+            preferred_regs_by_class: by_class(T::REGISTERS.caller_saved),
+            non_preferred_regs_by_class: by_class(callee_saved),
+            scratch_by_class: [None; 3],
+            fixed_stack_slots: Vec::new(),
         });
-        let call_clobbers = register_set(T::REGISTERS.caller_saved);
+        let [ints, floats] = T::REGISTERS.caller_saved;
+        let call_clobbers = [[ints, 0], [ints, floats]].map(register_set);
         Self { context: regalloc2::Ctx::default(), environments, call_clobbers }
     }
 
     pub fn run(&mut self, program: &mut Program, options: &Options) -> Result<&Output> {
-        program.call_clobbers = self.call_clobbers;
+        // Ion records every clobber of every call, which is wasted on a class that holds nothing.
+        let floats = program.operands.iter().any(|operand| operand.class() == RegClass::Float);
+        program.call_clobbers = self.call_clobbers[usize::from(floats)];
         program.frame.frame_pointer |= options.frame_pointers;
-        let environment = &self.environments[usize::from(program.frame.frame_pointer)];
+        // Fastalloc takes registers in turn, so a leaf would save some that it has no need of.
+        let sparing = options.opt_level == OptLevel::Quick && !program.frame.calls;
+        let environment =
+            &self.environments[if sparing { 2 } else { program.frame.frame_pointer.into() }];
         let algorithm = match options.opt_level {
             OptLevel::Quick => Algorithm::Fastalloc,
             OptLevel::Speed => Algorithm::Ion,
