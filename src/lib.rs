@@ -35,3 +35,7 @@ pub use options::{Fold, OptLevel, Options};
 pub use read::clif;
 pub use report::{Firing, Rule, Stats};
 pub use target::{Arch, Target};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
