@@ -143,8 +143,8 @@ fn control(t: &mut Table) {
         choice("zero", "Cc", "Eq=0=z Ne=1=nz").at(24, 1),
         field("bit", Role::Number).scattered(&[(0, 5, 19), (5, 1, 31)]),
         // As hints these do nothing on processors that lack them, and any assembler takes them.
-        choice("hint", "Hint", "Xpaclri=7=7 Csdb=20=20 Paciasp=25=25 Pacibsp=27=27 Autiasp=29=29 \
-                                Autibsp=31=31 BtiC=34=34 BtiJ=36=36").at(5, 6),
+        choice("hint", "Hint", "Xpaclri=7=xpaclri Csdb=20=csdb Paciasp=25=paciasp Pacibsp=27=pacibsp \
+                                Autiasp=29=autiasp Autibsp=31=autibsp BtiC=34=bti_c BtiJ=36=bti_j").at(5, 6),
     ]);
     t.views.push(("bit_size", "bit", custom("bit_size")));
     for (name, bits, syntax) in [
@@ -160,7 +160,7 @@ fn control(t: &mut Table) {
         ("adr", 0x1000_0000, "adr x{rd}, {to21}"),
         ("adrp", 0x9000_0000, "adrp x{rd}, 0"),
         ("nop", 0xd503_201f, "nop"),
-        ("hint", 0xd503_201f, "hint #{hint}"),
+        ("hint", 0xd503_201f, "{hint}"),
         ("udf", 0x0000_0000, "udf #0"),
         ("brk", 0xd420_0000, "brk #0"),
         ("thread_pointer", 0xd53b_d040, "mrs x{rd}, tpidr_el0"),

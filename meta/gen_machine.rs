@@ -99,7 +99,7 @@ fn encoder(row: &Row, fields: &[&Field]) -> String {
     format!("|args| ({fits}).then_some({word})")
 }
 
-/// A function that tries each short form of `row`, and gives that form's row and bits.
+/// A function that tries each short form of `row`, and gives the bits of the first that fits.
 fn shortener(table: &Table, row: &Row) -> String {
     let mut body = String::new();
     for (op, short) in table.rows.iter().enumerate() {
@@ -123,7 +123,7 @@ fn shortener(table: &Table, row: &Row) -> String {
         let short_args = join(parse(table, short).0, ", ", |field| source(field.name));
         line!(
             body,
-            "if {matches}let Some(word) = ENCODE_{op}(&Inst::new({op}, [{short_args}]).args) {{ return Some(({op}, word)); }}"
+            "if {matches}let Some(word) = ENCODE_{op}(&Inst::new({op}, [{short_args}]).args) {{ return Some(word); }}"
         );
     }
     if body.is_empty() { "None".to_owned() } else { format!("Some(|args| {{ {body} None }})") }
@@ -156,7 +156,7 @@ pub fn rows(table: &Table) -> String {
         let variable = runs.fold(0u32, |bits, run| bits | ((1 << run.1) - 1) << run.2);
         let bits = row.bits.unwrap_or(0);
         assert!(bits & variable == 0, "{}: a field overlaps fixed bits", row.name);
-        line!(out, "const ENCODE_{op}: fn(&Args) -> Option<u32> = {};", encoder(row, &fields));
+        line!(out, "const ENCODE_{op}: Encoder = {};", encoder(row, &fields));
         line!(
             rows,
             "Row {{ name: {:?}, bytes: {}, bits: {bits:#x}, fixed: {:#x}, fields: &[{}], syntax: &[{}], \

@@ -1,8 +1,9 @@
-//! Writes the allocated program: orders its blocks, applies the allocator's choices and moves, and
+//! Writes the allocated program: applies the allocator's choices and moves, and
 //! expands the pseudo-instructions that all targets share.
 
 use super::calls::INDIRECT;
 use super::frame::Frame;
+use super::order::{Order, Placed};
 use super::program::Lowered;
 use super::{Access, Backend, Buffer, Destination, Direction, Inst, Label, Program, Reg, op};
 use crate::code::{Relocation, RelocationKind};
@@ -15,20 +16,9 @@ use std::marker::PhantomData;
 #[derive(Default)]
 pub(crate) struct Emission {
     buffer: Buffer,
-    blocks: Vec<Placed>,
-    order: Vec<u32>,
+    order: Order,
     /// Conditional traps that wait for a gap in the code.
     stubs: Vec<(Label, TrapSite)>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Placed {
-    first_edit: u32,
-    /// Where branches to the block go: past it, if all that it does is jump.
-    forward: u32,
-    /// Whether it is reached from later code, or through a jump table.
-    reentered: bool,
-    in_table: bool,
 }
 
 pub(crate) struct Emitter<'a, T> {
@@ -55,7 +45,7 @@ impl Emission {
         stats: &mut Stats,
         code: &mut Code,
     ) -> Result<()> {
-        self.order_blocks(program, allocation);
+        self.order.compute(program, allocation);
         self.buffer.reset(program.blocks.len());
         self.stubs.clear();
         let mut emitter = Emitter::<T> {
@@ -65,7 +55,7 @@ impl Emission {
             out: &mut self.buffer,
             func,
             program,
-            blocks: &self.blocks,
+            blocks: &self.order.blocks,
             stubs: &mut self.stubs,
             stats,
             trap: None,
@@ -75,10 +65,10 @@ impl Emission {
         T::landing_pad(&mut emitter, true);
         emitter.check_stack_limit()?;
         T::prologue(&mut emitter);
-        for (nth, &block) in self.order.iter().enumerate() {
+        for (nth, &block) in self.order.emitted.iter().enumerate() {
             emitter.block(
                 block as usize,
-                self.order.get(nth + 1).map(|&next| Label(next)),
+                self.order.emitted.get(nth + 1).map(|&next| Label(next)),
                 allocation,
             )?;
         }
@@ -87,46 +77,6 @@ impl Emission {
         code.align = T::alignment(code.target).max(options.function_alignment);
         emitter.failure.map_or(Ok(()), Err)?;
         self.buffer.finish::<T>(code)
-    }
-
-    /// Leaves out the blocks that only jump, and puts the cold ones last.
-    fn order_blocks(&mut self, program: &Program, allocation: &Output) {
-        let (edits, count) = (&allocation.edits, program.blocks.len());
-        self.blocks.clear();
-        self.blocks.resize(count, Placed::default());
-        let mut edit = edits.len();
-        for (index, block) in program.blocks.iter().enumerate().rev() {
-            let edits_end = edit;
-            while edit > 0 && edits[edit - 1].0.inst().index() >= block.groups.start as usize {
-                edit -= 1;
-            }
-            for succ in program.succs(index).iter().filter(|succ| succ.index() <= index) {
-                self.blocks[succ.index()].reentered = true;
-            }
-            let only_jumps =
-                program.group_insts(block.groups.start as usize)[0].inst.op == op::JUMP;
-            let forward = match program.succs(index) {
-                [to] if only_jumps && edit == edits_end && !self.blocks[index].reentered => {
-                    if to.index() > index { self.blocks[to.index()].forward } else { to.raw_u32() }
-                }
-                _ => index as u32,
-            };
-            (self.blocks[index].first_edit, self.blocks[index].forward) = (edit as u32, forward);
-        }
-        self.order.clear();
-        for cold in [false, true] {
-            let kept =
-                (0..count as u32).filter(|&index| self.blocks[index as usize].forward == index);
-            self.order.extend(kept.filter(|&index| program.blocks[index as usize].cold == cold));
-        }
-        for (index, block) in program.blocks.iter().enumerate() {
-            if program.group_insts(block.groups.range().end - 1)[0].inst.op == op::SWITCH {
-                for succ in program.succs(index) {
-                    let forward = self.blocks[succ.index()].forward;
-                    self.blocks[forward as usize].in_table = true;
-                }
-            }
-        }
     }
 }
 

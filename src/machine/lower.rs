@@ -5,12 +5,12 @@
 //! whether its upper bits matter.
 
 use super::blocks::{Layout, Origin};
-use super::program::{Group, GroupKind, Lowered, Program, Reg};
+use super::program::{Lowered, Program, Reg};
 use super::{Backend, Inst, op};
 use crate::ir::{Block, Effect, Function, List, Node, Opcode, Type, Uses, Value};
 use crate::report::Report;
 use crate::{Error, Options, Result, Target};
-use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, RegClass, VReg};
+use regalloc2::{Operand, RegClass, VReg};
 use std::marker::PhantomData;
 
 /// How much of a value's register its users read.
@@ -24,9 +24,9 @@ pub(super) enum Demand {
 }
 
 /// A register's entry in `Lowering::names` before it has one.
-const UNNAMED: u32 = u32::MAX;
+pub(super) const UNNAMED: u32 = u32::MAX;
 /// Marks an entry as another name for the register in its other bits.
-const ALIAS: u32 = 1 << 31;
+pub(super) const ALIAS: u32 = 1 << 31;
 
 /// The pass's memory, kept between functions.
 #[derive(Default)]
@@ -36,7 +36,7 @@ pub(crate) struct Lowering {
     pub(super) demands: Vec<Demand>,
     /// For each virtual register, its final number, an alias, or `UNNAMED`. The first of them
     /// stand for the IR's values, and temporaries follow.
-    names: Vec<u32>,
+    pub(super) names: Vec<u32>,
     /// The operands of the instructions that have any number of them.
     pub(super) listed: Vec<Operand>,
     /// Where each parameter that is on the stack starts.
@@ -103,82 +103,6 @@ impl Lowering {
         program.insts.reverse();
         self.collect_operands::<T>(program);
         Ok(())
-    }
-
-    /// The register that the allocator will know the virtual register `index` by. Numbers are
-    /// handed out here, so that they are dense.
-    #[inline]
-    fn rename(&mut self, first: usize, class: RegClass, count: &mut usize) -> VReg {
-        let mut index = first;
-        while self.names[index] != UNNAMED && self.names[index] & ALIAS != 0 {
-            index = (self.names[index] & !ALIAS) as usize;
-        }
-        if self.names[index] == UNNAMED {
-            self.names[index] = *count as u32;
-            *count += 1;
-        }
-        self.names[first] = self.names[index];
-        VReg::new(self.names[index] as usize, class)
-    }
-
-    /// Groups the instructions and lists their operands, as the table describes them.
-    fn collect_operands<T: Backend>(&mut self, program: &mut Program) {
-        let Program { insts, groups, operands, blocks, vreg_pool, vreg_count, .. } = program;
-        let mut group = Group { first_inst: 0, first_operand: 0, kind: GroupKind::Plain };
-        let (mut blocks, mut block_start) = (blocks.iter_mut(), 0);
-        for (index, Lowered { inst, trap, .. }) in insts.iter().enumerate() {
-            let row = &T::ROWS[usize::from(inst.op)];
-            let mut registers = row.registers;
-            while registers != 0 {
-                let bit = registers & registers.wrapping_neg();
-                registers ^= bit;
-                let Some(reg) = Reg(inst.args[bit.trailing_zeros() as usize]).index() else {
-                    continue;
-                };
-                let class = if row.floats & bit != 0 { RegClass::Float } else { RegClass::Int };
-                let (kind, pos) = match (row.defs & bit != 0, row.early & bit != 0) {
-                    (true, false) => (OperandKind::Def, OperandPos::Late),
-                    (true, true) => (OperandKind::Def, OperandPos::Early),
-                    (false, _) => (OperandKind::Use, OperandPos::Early),
-                };
-                operands.push(Operand::new(
-                    self.rename(reg, class, vreg_count),
-                    OperandConstraint::Reg,
-                    kind,
-                    pos,
-                ));
-            }
-            if inst.op <= op::STACK_MAP {
-                for listed in inst.args[0] as usize..(inst.args[0] + inst.args[1]) as usize {
-                    let old = self.listed[listed];
-                    let vreg = self.rename(old.vreg().vreg(), old.class(), vreg_count);
-                    operands.push(Operand::new(vreg, old.constraint(), old.kind(), old.pos()));
-                }
-            }
-            // A constant made straight in an argument register belongs with its call.
-            if row.sets_flags || (inst.op == op::CONSTANT && Reg(inst.args[0]).index().is_none()) {
-                continue;
-            }
-            group.kind = match inst.op {
-                op::CALL => GroupKind::Call,
-                op::LEAVE | op::TAIL_CALL | op::TRAP => GroupKind::Exit,
-                op::JUMP | op::SWITCH => GroupKind::Branch,
-                _ if row.label.is_some() && *trap == 0 => GroupKind::Branch,
-                _ => GroupKind::Plain,
-            };
-            groups.push(group);
-            if matches!(group.kind, GroupKind::Exit | GroupKind::Branch)
-                && let Some(block) = blocks.next()
-            {
-                block.groups =
-                    List::since(std::mem::replace(&mut block_start, groups.len()), groups);
-            }
-            (group.first_inst, group.first_operand) = (index as u32 + 1, operands.len() as u32);
-        }
-        groups.push(group);
-        for vreg in vreg_pool {
-            *vreg = self.rename(vreg.vreg(), vreg.class(), vreg_count);
-        }
     }
 }
 

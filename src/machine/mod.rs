@@ -11,6 +11,8 @@ mod calls;
 mod emit;
 mod frame;
 mod lower;
+mod operands;
+mod order;
 mod program;
 mod stack_map;
 pub(crate) mod table;
@@ -120,7 +122,7 @@ pub(crate) fn register_set([ints, floats]: [u32; 2]) -> PRegSet {
 }
 
 /// What differs between targets. Registers are hardware numbers.
-pub(crate) trait Backend: Sized {
+pub(crate) trait Backend: Addressing + Framing + Reaching {
     const ROWS: &[table::Row];
     const CONVENTION: &abi::Convention;
     const REGISTERS: &Registers;
@@ -147,17 +149,6 @@ pub(crate) trait Backend: Sized {
     /// `constant`, `float_constant` or `return_address`.
     fn expand(e: &mut Emitter<Self>, inst: &Inst);
     fn copy(e: &mut Emitter<Self>, to: PReg, from: PReg);
-    /// `to = base + offset`. Either register may be the stack pointer.
-    fn add_offset(e: &mut Emitter<Self>, to: i32, base: i32, offset: i32);
-    /// Loads or stores at any offset, marking the access itself as the pending trap site.
-    fn access(
-        e: &mut Emitter<Self>,
-        direction: Direction,
-        access: Access,
-        reg: i32,
-        base: i32,
-        offset: i32,
-    );
     fn symbol_address(
         e: &mut Emitter<Self>,
         to: i32,
@@ -174,17 +165,42 @@ pub(crate) trait Backend: Sized {
 
     /// Marks a place that an indirect call, or else an indirect jump, may reach.
     fn landing_pad(_e: &mut Emitter<Self>, _call: bool) {}
+
+    fn ret() -> Inst;
+    fn trap() -> Inst;
+    fn nop() -> Inst;
+    /// What code must be aligned to.
+    fn alignment(target: Target) -> u32;
+}
+
+/// How a target reaches memory at any offset.
+pub(crate) trait Addressing: Sized {
+    /// `to = base + offset`. Either register may be the stack pointer.
+    fn add_offset(e: &mut Emitter<Self>, to: i32, base: i32, offset: i32);
+    /// Loads or stores at any offset, marking the access itself as the pending trap site.
+    fn access(
+        e: &mut Emitter<Self>,
+        direction: Direction,
+        access: Access,
+        reg: i32,
+        base: i32,
+        offset: i32,
+    );
+}
+
+/// How a target makes and unmakes a frame.
+pub(crate) trait Framing: Sized {
     /// How many 16-byte units it takes to save so many registers.
     fn save_pairs(ints: usize, floats: usize) -> usize;
     /// Saves registers and makes the frame.
     fn prologue(e: &mut Emitter<Self>);
     /// Undoes the prologue, and then raises the stack pointer by `popped` more, which may be negative.
     fn epilogue(e: &mut Emitter<Self>, popped: i32);
+}
 
+/// How a target reaches a label at any distance.
+pub(crate) trait Reaching: Sized {
     fn jump() -> Inst;
-    fn ret() -> Inst;
-    fn trap() -> Inst;
-    fn nop() -> Inst;
     /// The conditional branch that is taken when this one is not.
     fn invert(branch: Inst) -> Inst;
     /// The bytes that an instruction with a label needs to reach `distance` from its start.
@@ -192,8 +208,6 @@ pub(crate) trait Backend: Sized {
     /// Writes such an instruction in the form that is `bytes` long.
     fn reach(out: &mut Buffer, target: Target, inst: &Inst, distance: i32, bytes: u8)
     -> Result<()>;
-    /// What code must be aligned to.
-    fn alignment(target: Target) -> u32;
 }
 
 /// Implements the `Backend` methods that enter the rules, given the generated module.

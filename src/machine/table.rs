@@ -2,6 +2,9 @@
 
 pub(crate) type Args = [i32; 7];
 
+/// Gives an instruction's bits, unless an argument does not fit its field.
+pub(crate) type Encoder = fn(&Args) -> Option<u32>;
+
 /// A row of the table, with its arguments in the order that they are first written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Inst {
@@ -27,10 +30,9 @@ pub(crate) struct Row {
     pub fixed: u32,
     pub fields: &'static [Field],
     pub syntax: &'static [Piece],
-    /// The instruction's bits, unless an argument does not fit its field.
-    pub encode: fn(&Args) -> Option<u32>,
-    /// The row and bits of a two-byte instruction that does the same, if the arguments allow one.
-    pub shorten: Option<fn(&Args) -> Option<(u16, u32)>>,
+    pub encode: Encoder,
+    /// Encodes a two-byte instruction that does the same, if the arguments allow one.
+    pub shorten: Option<Encoder>,
     /// A bit for each argument that is a register; is written; is written early; is a float.
     pub registers: u8,
     pub defs: u8,
@@ -96,7 +98,7 @@ impl Row {
     #[inline]
     pub fn encode_shortest(&self, args: &Args, short: bool) -> Option<(u32, u8)> {
         match self.shorten.filter(|_| short).and_then(|shorten| shorten(args)) {
-            Some((_, word)) => Some((word, 2)),
+            Some(word) => Some((word, 2)),
             None => Some(((self.encode)(args)?, self.bytes)),
         }
     }

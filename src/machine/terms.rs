@@ -32,6 +32,7 @@ impl<T: Backend> Lower<'_, T> {
     }
 
     #[inline]
+    #[cfg_attr(not(feature = "riscv64"), allow(dead_code))]
     pub fn only_low_bits_used(&mut self, value: Value) -> bool {
         self.state.demands[value.index()] != Demand::Whole
     }
@@ -111,7 +112,7 @@ impl<T: Backend> Lower<'_, T> {
         result
     }
 
-    pub fn to_trap(&mut self, code: TrapCode, _: Reg) -> Reg {
+    pub fn raising(&mut self, code: TrapCode, _: Reg) -> Reg {
         self.mark_last(Some(code));
         Reg::NONE
     }

@@ -9,7 +9,7 @@
 
 use super::a64::{self, Arith, Extend, Transfer, Wide};
 use super::{Aarch64, IP0, IP1, W, X};
-use crate::machine::{Backend, Buffer, Inst};
+use crate::machine::{Buffer, Inst, Reaching};
 use crate::target::Feature;
 use crate::{Result, Target};
 
@@ -22,47 +22,59 @@ fn reaches(op: u16, distance: i32) -> bool {
     row.label.is_some_and(|index| row.fields[index].accepts(distance))
 }
 
-#[inline]
-pub(super) fn reach_bytes(inst: &Inst, distance: i32) -> u8 {
-    match inst.op {
-        op if reaches(op, distance) => 4,
-        a64::ADR => FAR,
-        a64::B | a64::FLOAT_LITERAL => FAR + 4,
-        _ if reaches(a64::B, distance - 4) => 8,
-        _ => FAR + 8,
+impl Reaching for Aarch64 {
+    fn jump() -> Inst {
+        a64::b(0)
     }
-}
 
-pub(super) fn reach(
-    out: &mut Buffer,
-    target: Target,
-    inst: &Inst,
-    distance: i32,
-    bytes: u8,
-) -> Result<()> {
-    let mut put = |inst: Inst| out.put::<Aarch64>(target, &inst);
-    let to = |mut inst: Inst, distance: i32| {
-        inst.args[a64::ROWS[usize::from(inst.op)].label.unwrap_or_default()] = distance;
-        inst
-    };
-    if bytes == 4 {
-        return put(to(*inst, distance));
+    /// Every conditional branch has its condition first.
+    fn invert(mut branch: Inst) -> Inst {
+        branch.args[0] ^= 1;
+        branch
     }
-    if !matches!(inst.op, a64::ADR | a64::B | a64::FLOAT_LITERAL) {
-        put(to(Aarch64::invert(*inst), bytes.into()))?;
-        return reach(out, target, &a64::b(0), distance - 4, bytes - 4);
+
+    #[inline]
+    fn reach_bytes(_: Target, inst: &Inst, distance: i32) -> u8 {
+        match inst.op {
+            op if reaches(op, distance) => 4,
+            a64::ADR => FAR,
+            a64::B | a64::FLOAT_LITERAL => FAR + 4,
+            _ if reaches(a64::B, distance - 4) => 8,
+            _ => FAR + 8,
+        }
     }
-    let address = if inst.op == a64::ADR { inst.args[0] } else { IP0 };
-    put(a64::adr(address, 0))?;
-    put(a64::mov_wide(Wide::Zero, W, IP1, distance & 0xffff, 0))?;
-    put(a64::mov_wide(Wide::Keep, W, IP1, distance >> 16 & 0xffff, 1))?;
-    put(a64::arith_extended(Arith::Add, X, address, address, IP1, Extend::Sxtw, 0))?;
-    match (inst.op, inst.args) {
-        (a64::ADR, _) => Ok(()),
-        // A return needs no landing pad.
-        (a64::B, _) if target.has(Feature::Bti) => put(a64::ret_to(IP0)),
-        (a64::B, _) => put(a64::br(IP0)),
-        (_, [0, reg, ..]) => put(a64::float_scaled(Transfer::LdrW, reg, IP0, 0)),
-        (_, [_, reg, ..]) => put(a64::float_scaled(Transfer::LdrX, reg, IP0, 0)),
+
+    fn reach(
+        out: &mut Buffer,
+        target: Target,
+        inst: &Inst,
+        distance: i32,
+        bytes: u8,
+    ) -> Result<()> {
+        let mut put = |inst: Inst| out.put::<Aarch64>(target, &inst);
+        let to = |mut inst: Inst, distance: i32| {
+            inst.args[a64::ROWS[usize::from(inst.op)].label.unwrap_or_default()] = distance;
+            inst
+        };
+        if bytes == 4 {
+            return put(to(*inst, distance));
+        }
+        if !matches!(inst.op, a64::ADR | a64::B | a64::FLOAT_LITERAL) {
+            put(to(Aarch64::invert(*inst), bytes.into()))?;
+            return Self::reach(out, target, &a64::b(0), distance - 4, bytes - 4);
+        }
+        let address = if inst.op == a64::ADR { inst.args[0] } else { IP0 };
+        put(a64::adr(address, 0))?;
+        put(a64::mov_wide(Wide::Zero, W, IP1, distance & 0xffff, 0))?;
+        put(a64::mov_wide(Wide::Keep, W, IP1, distance >> 16 & 0xffff, 1))?;
+        put(a64::arith_extended(Arith::Add, X, address, address, IP1, Extend::Sxtw, 0))?;
+        match (inst.op, inst.args) {
+            (a64::ADR, _) => Ok(()),
+            // A return needs no landing pad.
+            (a64::B, _) if target.has(Feature::Bti) => put(a64::ret_to(IP0)),
+            (a64::B, _) => put(a64::br(IP0)),
+            (_, [0, reg, ..]) => put(a64::float_scaled(Transfer::LdrW, reg, IP0, 0)),
+            (_, [_, reg, ..]) => put(a64::float_scaled(Transfer::LdrX, reg, IP0, 0)),
+        }
     }
 }

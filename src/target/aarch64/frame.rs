@@ -1,8 +1,8 @@
 //! The prologue and epilogue. Registers are saved in pairs, with the frame record lowest.
 
 use super::a64::{self, Hint, Step, Way};
-use super::{Emitter, FP, LR, SP, X, memory};
-use crate::machine::{Access, Direction, Inst};
+use super::{Aarch64, Emitter, FP, LR, SP, X};
+use crate::machine::{Access, Addressing, Direction, Framing, Inst};
 use crate::target::Feature;
 use regalloc2::{PReg, RegClass};
 use smallvec::SmallVec;
@@ -39,35 +39,41 @@ fn signing(e: &Emitter) -> Option<[Hint; 2]> {
     })
 }
 
-pub(super) fn prologue(e: &mut Emitter) {
-    // The signature depends on the stack pointer. Signing below the tail room lets a tail call
-    // authenticate without first leaving its arguments above the stack pointer.
-    e.grow_stack(e.frame.tail_room);
-    if let Some([sign, _]) = signing(e) {
-        e.put(a64::hint(sign));
-    }
-    transfers(e, Way::Store).into_iter().for_each(|inst| e.put(inst));
-    if e.frame.frame_pointer {
-        memory::add_offset(e, FP, SP, 0);
-    }
-    e.grow_stack(e.frame.locals);
-}
-
-pub(super) fn epilogue(e: &mut Emitter, popped: i32) {
-    e.move_sp(e.frame.locals);
-    transfers(e, Way::Load).into_iter().rev().for_each(|inst| e.put(inst));
-    if let Some([_, authenticate]) = signing(e) {
-        e.put(a64::hint(authenticate));
-    }
-    e.move_sp(e.frame.tail_room + popped);
-}
-
 /// The function has a frame record, so the link register is free to strip a signature in.
 pub(super) fn return_address(e: &mut Emitter, to: i32) {
     let signed = signing(e).is_some();
-    memory::access(e, Direction::Load, Access::U64, if signed { LR } else { to }, FP, 8);
+    Aarch64::access(e, Direction::Load, Access::U64, if signed { LR } else { to }, FP, 8);
     if signed {
         e.put(a64::hint(Hint::Xpaclri));
         e.put(a64::mov(X, to, LR));
+    }
+}
+
+impl Framing for Aarch64 {
+    fn save_pairs(ints: usize, floats: usize) -> usize {
+        ints.div_ceil(2) + floats.div_ceil(2)
+    }
+
+    fn prologue(e: &mut Emitter) {
+        // The signature depends on the stack pointer. Signing below the tail room lets a tail call
+        // authenticate without first leaving its arguments above the stack pointer.
+        e.grow_stack(e.frame.tail_room);
+        if let Some([sign, _]) = signing(e) {
+            e.put(a64::hint(sign));
+        }
+        transfers(e, Way::Store).into_iter().for_each(|inst| e.put(inst));
+        if e.frame.frame_pointer {
+            Aarch64::add_offset(e, FP, SP, 0);
+        }
+        e.grow_stack(e.frame.locals);
+    }
+
+    fn epilogue(e: &mut Emitter, popped: i32) {
+        e.move_sp(e.frame.locals);
+        transfers(e, Way::Load).into_iter().rev().for_each(|inst| e.put(inst));
+        if let Some([_, authenticate]) = signing(e) {
+            e.put(a64::hint(authenticate));
+        }
+        e.move_sp(e.frame.tail_room + popped);
     }
 }

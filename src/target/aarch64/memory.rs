@@ -1,23 +1,8 @@
 //! Loads, stores and address arithmetic, at any offset.
 
 use super::a64::{self, Arith, Index};
-use super::{Emitter, IP0, X, constants};
-use crate::machine::{Access, Direction, Inst};
-
-pub(super) fn add_offset(e: &mut Emitter, to: i32, mut base: i32, offset: i32) {
-    let (op, size) = (if offset < 0 { Arith::Sub } else { Arith::Add }, i64::from(offset).abs());
-    let Some(upper) = constants::imm12(size & !0xfff) else {
-        constants::build(e, IP0, size);
-        return e.put(a64::arith_sp(op, to, base, IP0));
-    };
-    if upper != 0 {
-        e.put(a64::arith_imm(op, X, to, base, upper));
-        base = to;
-    }
-    if size & 0xfff != 0 || upper == 0 {
-        e.put(a64::arith_imm(op, X, to, base, size as i32 & 0xfff));
-    }
-}
+use super::{Aarch64, Emitter, IP0, X, constants};
+use crate::machine::{Access, Addressing, Direction, Inst};
 
 /// The `Transfer` for an access. Signed loads fill the whole X register.
 #[inline]
@@ -46,31 +31,49 @@ fn by_index(direction: Direction, access: Access, reg: i32, [base, by, index]: [
 }
 
 #[inline]
-pub(super) fn access(
-    e: &mut Emitter,
-    direction: Direction,
-    access: Access,
-    reg: i32,
-    base: i32,
-    offset: i32,
-) {
-    let inst = direct(direction, access, reg, base, offset).unwrap_or_else(|| {
-        match direct(direction, access, reg, IP0, offset & 0xfff) {
-            Some(inst) if offset.unsigned_abs() < 0xfff000 => {
-                add_offset(e, IP0, base, offset & !0xfff);
-                inst
-            }
-            _ => {
-                constants::build(e, IP0, offset.into());
-                by_index(direction, access, reg, [base, Index::Plain.into(), IP0])
-            }
-        }
-    });
-    e.put_access(inst);
-}
-
-#[inline]
 pub(super) fn indexed(e: &mut Emitter, direction: Direction, inst: &Inst) {
     let [reg, access, base, by, index, ..] = inst.args;
     e.put_access(by_index(direction, Access::from_arg(access), reg, [base, by, index]));
+}
+
+impl Addressing for Aarch64 {
+    fn add_offset(e: &mut Emitter, to: i32, mut base: i32, offset: i32) {
+        let (op, size) =
+            (if offset < 0 { Arith::Sub } else { Arith::Add }, i64::from(offset).abs());
+        let Some(upper) = constants::imm12(size & !0xfff) else {
+            constants::build(e, IP0, size);
+            return e.put(a64::arith_sp(op, to, base, IP0));
+        };
+        if upper != 0 {
+            e.put(a64::arith_imm(op, X, to, base, upper));
+            base = to;
+        }
+        if size & 0xfff != 0 || upper == 0 {
+            e.put(a64::arith_imm(op, X, to, base, size as i32 & 0xfff));
+        }
+    }
+
+    #[inline]
+    fn access(
+        e: &mut Emitter,
+        direction: Direction,
+        access: Access,
+        reg: i32,
+        base: i32,
+        offset: i32,
+    ) {
+        let inst = direct(direction, access, reg, base, offset).unwrap_or_else(|| {
+            match direct(direction, access, reg, IP0, offset & 0xfff) {
+                Some(inst) if offset.unsigned_abs() < 0xfff000 => {
+                    Self::add_offset(e, IP0, base, offset & !0xfff);
+                    inst
+                }
+                _ => {
+                    constants::build(e, IP0, offset.into());
+                    by_index(direction, access, reg, [base, Index::Plain.into(), IP0])
+                }
+            }
+        });
+        e.put_access(inst);
+    }
 }

@@ -11,14 +11,13 @@ mod syntax;
 
 use self::a64::{Arith, Cc, Hint, Otherwise, Unary};
 use super::{Feature, Target};
-use crate::Result;
 use crate::code::RelocationKind;
 use crate::ir::{Extension, Opcode, Symbol, Value};
 use crate::machine::abi::Convention;
 use crate::machine::table::Row;
 use crate::machine::{
-    Access, Backend, Buffer, Destination, Direction, Inst, Label, Lower, Recorded, Reg, Registers,
-    op, rule_entry_points,
+    Backend, Destination, Direction, Inst, Label, Lower, Recorded, Reg, Registers, op,
+    rule_entry_points,
 };
 use regalloc2::{PReg, RegClass};
 
@@ -80,7 +79,7 @@ impl Backend for Aarch64 {
     rule_entry_points!(rules);
 
     fn respell(inst: &Inst, text: String) -> String {
-        syntax::alias(inst).unwrap_or(text).replace("xsp", "sp")
+        syntax::alias(inst).unwrap_or(text).replace("xsp", "sp").replace("bti_", "bti ")
     }
 
     fn expand(e: &mut Emitter, inst: &Inst) {
@@ -108,22 +107,6 @@ impl Backend for Aarch64 {
         } else {
             a64::funary(Unary::Mov, X, rd, rn)
         });
-    }
-
-    fn add_offset(e: &mut Emitter, to: i32, base: i32, offset: i32) {
-        memory::add_offset(e, to, base, offset);
-    }
-
-    #[inline]
-    fn access(
-        e: &mut Emitter,
-        direction: Direction,
-        access: Access,
-        reg: i32,
-        base: i32,
-        offset: i32,
-    ) {
-        memory::access(e, direction, access, reg, base, offset);
     }
 
     fn symbol_address(
@@ -192,22 +175,6 @@ impl Backend for Aarch64 {
         }
     }
 
-    fn save_pairs(ints: usize, floats: usize) -> usize {
-        ints.div_ceil(2) + floats.div_ceil(2)
-    }
-
-    fn prologue(e: &mut Emitter) {
-        frame::prologue(e);
-    }
-
-    fn epilogue(e: &mut Emitter, popped: i32) {
-        frame::epilogue(e, popped);
-    }
-
-    fn jump() -> Inst {
-        a64::b(0)
-    }
-
     fn ret() -> Inst {
         a64::ret()
     }
@@ -218,27 +185,6 @@ impl Backend for Aarch64 {
 
     fn nop() -> Inst {
         a64::nop()
-    }
-
-    /// Every conditional branch has its condition first.
-    fn invert(mut branch: Inst) -> Inst {
-        branch.args[0] ^= 1;
-        branch
-    }
-
-    #[inline]
-    fn reach_bytes(_: Target, inst: &Inst, distance: i32) -> u8 {
-        branches::reach_bytes(inst, distance)
-    }
-
-    fn reach(
-        out: &mut Buffer,
-        target: Target,
-        inst: &Inst,
-        distance: i32,
-        bytes: u8,
-    ) -> Result<()> {
-        branches::reach(out, target, inst, distance, bytes)
     }
 
     fn alignment(_: Target) -> u32 {

@@ -6,7 +6,7 @@
 
 use super::rv;
 use super::{Emitter, Riscv64, T6, ZERO, fmv, mv, split};
-use crate::machine::{Backend, Buffer, Inst};
+use crate::machine::{Backend, Buffer, Inst, Reaching};
 use crate::{Result, Target};
 
 #[inline]
@@ -23,46 +23,6 @@ fn bytes_of(target: Target, inst: &Inst) -> Option<u8> {
 /// The bytes of the inverse of a branch, which only has to skip a jump.
 fn skip_bytes(target: Target, branch: &Inst) -> u8 {
     bytes_of(target, branch).unwrap_or(4)
-}
-
-#[inline]
-pub(super) fn reach_bytes(target: Target, inst: &Inst, distance: i32) -> u8 {
-    if !matches!(inst.op, rv::J | rv::BRANCH) {
-        return 8;
-    }
-    match bytes_of(target, &to(*inst, distance)) {
-        Some(bytes) => bytes,
-        None if inst.op == rv::J => 8,
-        None => {
-            let skip = skip_bytes(target, inst);
-            skip + reach_bytes(target, &rv::j(0), distance - i32::from(skip))
-        }
-    }
-}
-
-pub(super) fn reach(
-    out: &mut Buffer,
-    target: Target,
-    inst: &Inst,
-    distance: i32,
-    bytes: u8,
-) -> Result<()> {
-    let (upper, low) = split(distance);
-    let [a, b, _, base, ..] = inst.args;
-    let (through, second) = match (inst.op, bytes) {
-        (_, 2) => return out.put::<Riscv64>(target, &to(*inst, distance)),
-        (_, 4) => return out.put_long::<Riscv64>(&to(*inst, distance)),
-        (rv::BRANCH, _) => {
-            let skip = skip_bytes(target, inst);
-            out.put::<Riscv64>(target, &to(Riscv64::invert(*inst), bytes.into()))?;
-            return reach(out, target, &rv::j(0), distance - i32::from(skip), bytes - skip);
-        }
-        (rv::J, _) => (T6, rv::jalr(ZERO, low, T6)),
-        (rv::AUIPC, _) => (a, rv::addi(super::FULL, a, a, low)),
-        (load, _) => (base, Inst::new(load, [a, b, low, base])),
-    };
-    out.put_long::<Riscv64>(&rv::auipc(through, upper))?;
-    out.put_long::<Riscv64>(&second)
 }
 
 pub(super) fn select(e: &mut Emitter, inst: &Inst) {
@@ -89,4 +49,61 @@ pub(super) fn select(e: &mut Emitter, inst: &Inst) {
         e.put(copy(to, y));
     }
     e.bind(done);
+}
+
+impl Reaching for Riscv64 {
+    fn jump() -> Inst {
+        rv::j(0)
+    }
+
+    fn invert(mut branch: Inst) -> Inst {
+        branch.args[0] ^= 1;
+        branch
+    }
+
+    #[inline]
+    fn reach_bytes(target: Target, inst: &Inst, distance: i32) -> u8 {
+        if !matches!(inst.op, rv::J | rv::BRANCH) {
+            return 8;
+        }
+        match bytes_of(target, &to(*inst, distance)) {
+            Some(bytes) => bytes,
+            None if inst.op == rv::J => 8,
+            None => {
+                let skip = skip_bytes(target, inst);
+                skip + Self::reach_bytes(target, &rv::j(0), distance - i32::from(skip))
+            }
+        }
+    }
+
+    fn reach(
+        out: &mut Buffer,
+        target: Target,
+        inst: &Inst,
+        distance: i32,
+        bytes: u8,
+    ) -> Result<()> {
+        let (upper, low) = split(distance);
+        let [a, b, _, base, ..] = inst.args;
+        let (through, second) = match (inst.op, bytes) {
+            (_, 2) => return out.put::<Riscv64>(target, &to(*inst, distance)),
+            (_, 4) => return out.put_long::<Riscv64>(&to(*inst, distance)),
+            (rv::BRANCH, _) => {
+                let skip = skip_bytes(target, inst);
+                out.put::<Riscv64>(target, &to(Riscv64::invert(*inst), bytes.into()))?;
+                return Self::reach(
+                    out,
+                    target,
+                    &rv::j(0),
+                    distance - i32::from(skip),
+                    bytes - skip,
+                );
+            }
+            (rv::J, _) => (T6, rv::jalr(ZERO, low, T6)),
+            (rv::AUIPC, _) => (a, rv::addi(super::FULL, a, a, low)),
+            (load, _) => (base, Inst::new(load, [a, b, low, base])),
+        };
+        out.put_long::<Riscv64>(&rv::auipc(through, upper))?;
+        out.put_long::<Riscv64>(&second)
+    }
 }

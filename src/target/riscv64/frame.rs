@@ -1,8 +1,8 @@
 //! The prologue and epilogue. As the psABI has it, the frame pointer points just above the saved
 //! return address, which is above the saved frame pointer.
 
-use super::{Emitter, FP, SP, memory};
-use crate::machine::{Access, Direction};
+use super::{Emitter, FP, Riscv64, SP};
+use crate::machine::{Access, Addressing, Direction, Framing};
 
 /// The largest frame that one compressed instruction can make and reach all of.
 const SMALL_FRAME: i32 = 496;
@@ -16,7 +16,7 @@ fn transfer_saved(e: &mut Emitter, direction: Direction) {
     let top = early_locals(e) + e.frame.saved_bytes;
     for (index, reg) in e.frame.saved.clone().into_iter().enumerate() {
         let place = if e.frame.frame_pointer && index < 2 { index ^ 1 } else { index };
-        memory::access(
+        Riscv64::access(
             e,
             direction,
             Access::whole(reg),
@@ -27,19 +27,25 @@ fn transfer_saved(e: &mut Emitter, direction: Direction) {
     }
 }
 
-pub(super) fn prologue(e: &mut Emitter) {
-    let early = early_locals(e);
-    e.grow_stack(e.frame.tail_room + e.frame.saved_bytes + early);
-    transfer_saved(e, Direction::Store);
-    if e.frame.frame_pointer {
-        memory::add_offset(e, FP, SP, early + e.frame.saved_bytes);
+impl Framing for Riscv64 {
+    fn save_pairs(ints: usize, floats: usize) -> usize {
+        (ints + floats).div_ceil(2)
     }
-    e.grow_stack(e.frame.locals - early);
-}
 
-pub(super) fn epilogue(e: &mut Emitter, popped: i32) {
-    let early = early_locals(e);
-    e.move_sp(e.frame.locals - early);
-    transfer_saved(e, Direction::Load);
-    e.move_sp(early + e.frame.saved_bytes + e.frame.tail_room + popped);
+    fn prologue(e: &mut Emitter) {
+        let early = early_locals(e);
+        e.grow_stack(e.frame.tail_room + e.frame.saved_bytes + early);
+        transfer_saved(e, Direction::Store);
+        if e.frame.frame_pointer {
+            Riscv64::add_offset(e, FP, SP, early + e.frame.saved_bytes);
+        }
+        e.grow_stack(e.frame.locals - early);
+    }
+
+    fn epilogue(e: &mut Emitter, popped: i32) {
+        let early = early_locals(e);
+        e.move_sp(e.frame.locals - early);
+        transfer_saved(e, Direction::Load);
+        e.move_sp(early + e.frame.saved_bytes + e.frame.tail_room + popped);
+    }
 }

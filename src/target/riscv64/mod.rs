@@ -10,14 +10,12 @@ mod rules;
 
 use self::rv::{Cc, Fill, Width};
 use super::{Feature, Target};
-use crate::Result;
 use crate::code::RelocationKind;
 use crate::ir::{Extension, Opcode, Symbol, Value};
 use crate::machine::abi::Convention;
 use crate::machine::table::Row;
 use crate::machine::{
-    Access, Backend, Buffer, Destination, Direction, Inst, Label, Lower, Recorded, Reg, Registers,
-    op, rule_entry_points,
+    Backend, Destination, Inst, Label, Lower, Recorded, Reg, Registers, op, rule_entry_points,
 };
 use regalloc2::{PReg, RegClass};
 
@@ -134,22 +132,6 @@ impl Backend for Riscv64 {
         e.put(copy(to.hw_enc() as i32, from.hw_enc() as i32));
     }
 
-    fn add_offset(e: &mut Emitter, to: i32, base: i32, offset: i32) {
-        memory::add_offset(e, to, base, offset);
-    }
-
-    #[inline]
-    fn access(
-        e: &mut Emitter,
-        direction: Direction,
-        access: Access,
-        reg: i32,
-        base: i32,
-        offset: i32,
-    ) {
-        memory::access(e, direction, access, reg, base, offset);
-    }
-
     fn symbol_address(
         e: &mut Emitter,
         to: i32,
@@ -198,22 +180,6 @@ impl Backend for Riscv64 {
         e.put_to(rv::branch(Cc::Ltu, a, b, 0), label);
     }
 
-    fn save_pairs(ints: usize, floats: usize) -> usize {
-        (ints + floats).div_ceil(2)
-    }
-
-    fn prologue(e: &mut Emitter) {
-        frame::prologue(e);
-    }
-
-    fn epilogue(e: &mut Emitter, popped: i32) {
-        frame::epilogue(e, popped);
-    }
-
-    fn jump() -> Inst {
-        rv::j(0)
-    }
-
     fn ret() -> Inst {
         rv::jalr(ZERO, 0, RA)
     }
@@ -224,26 +190,6 @@ impl Backend for Riscv64 {
 
     fn nop() -> Inst {
         mv(ZERO, ZERO)
-    }
-
-    fn invert(mut branch: Inst) -> Inst {
-        branch.args[0] ^= 1;
-        branch
-    }
-
-    #[inline]
-    fn reach_bytes(target: Target, inst: &Inst, distance: i32) -> u8 {
-        branches::reach_bytes(target, inst, distance)
-    }
-
-    fn reach(
-        out: &mut Buffer,
-        target: Target,
-        inst: &Inst,
-        distance: i32,
-        bytes: u8,
-    ) -> Result<()> {
-        branches::reach(out, target, inst, distance, bytes)
     }
 
     fn alignment(target: Target) -> u32 {

@@ -1,0 +1,85 @@
+//! Turns the lowered instructions into what regalloc2 reads: groups, operands and dense numbers.
+
+use super::lower::{ALIAS, Lowering, UNNAMED};
+use super::program::{Group, GroupKind, Lowered, Program, Reg};
+use super::{Backend, op};
+use crate::ir::List;
+use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, RegClass, VReg};
+
+impl Lowering {
+    /// Groups the instructions and lists their operands, as the table describes them.
+    pub(super) fn collect_operands<T: Backend>(&mut self, program: &mut Program) {
+        let Program { insts, groups, operands, blocks, vreg_pool, vreg_count, .. } = program;
+        let mut group = Group { first_inst: 0, first_operand: 0, kind: GroupKind::Plain };
+        let (mut blocks, mut block_start) = (blocks.iter_mut(), 0);
+        for (index, Lowered { inst, trap, .. }) in insts.iter().enumerate() {
+            let row = &T::ROWS[usize::from(inst.op)];
+            let mut registers = row.registers;
+            while registers != 0 {
+                let bit = registers & registers.wrapping_neg();
+                registers ^= bit;
+                let Some(reg) = Reg(inst.args[bit.trailing_zeros() as usize]).index() else {
+                    continue;
+                };
+                let class = if row.floats & bit != 0 { RegClass::Float } else { RegClass::Int };
+                let (kind, pos) = match (row.defs & bit != 0, row.early & bit != 0) {
+                    (true, false) => (OperandKind::Def, OperandPos::Late),
+                    (true, true) => (OperandKind::Def, OperandPos::Early),
+                    (false, _) => (OperandKind::Use, OperandPos::Early),
+                };
+                operands.push(Operand::new(
+                    self.rename(reg, class, vreg_count),
+                    OperandConstraint::Reg,
+                    kind,
+                    pos,
+                ));
+            }
+            if inst.op <= op::STACK_MAP {
+                for listed in inst.args[0] as usize..(inst.args[0] + inst.args[1]) as usize {
+                    let old = self.listed[listed];
+                    let vreg = self.rename(old.vreg().vreg(), old.class(), vreg_count);
+                    operands.push(Operand::new(vreg, old.constraint(), old.kind(), old.pos()));
+                }
+            }
+            // A constant made straight in an argument register belongs with its call.
+            if row.sets_flags || (inst.op == op::CONSTANT && Reg(inst.args[0]).index().is_none()) {
+                continue;
+            }
+            group.kind = match inst.op {
+                op::CALL => GroupKind::Call,
+                op::LEAVE | op::TAIL_CALL | op::TRAP => GroupKind::Exit,
+                op::JUMP | op::SWITCH => GroupKind::Branch,
+                _ if row.label.is_some() && *trap == 0 => GroupKind::Branch,
+                _ => GroupKind::Plain,
+            };
+            groups.push(group);
+            if matches!(group.kind, GroupKind::Exit | GroupKind::Branch)
+                && let Some(block) = blocks.next()
+            {
+                block.groups =
+                    List::since(std::mem::replace(&mut block_start, groups.len()), groups);
+            }
+            (group.first_inst, group.first_operand) = (index as u32 + 1, operands.len() as u32);
+        }
+        groups.push(group);
+        for vreg in vreg_pool {
+            *vreg = self.rename(vreg.vreg(), vreg.class(), vreg_count);
+        }
+    }
+
+    /// The register that the allocator will know the virtual register `index` by. Numbers are
+    /// handed out here, so that they are dense.
+    #[inline]
+    fn rename(&mut self, first: usize, class: RegClass, count: &mut usize) -> VReg {
+        let mut index = first;
+        while self.names[index] != UNNAMED && self.names[index] & ALIAS != 0 {
+            index = (self.names[index] & !ALIAS) as usize;
+        }
+        if self.names[index] == UNNAMED {
+            self.names[index] = *count as u32;
+            *count += 1;
+        }
+        self.names[first] = self.names[index];
+        VReg::new(self.names[index] as usize, class)
+    }
+}

@@ -1,0 +1,62 @@
+//! Decides, after allocation, which blocks are emitted and in what order.
+
+use super::{Program, op};
+use regalloc2::Output;
+
+#[derive(Default)]
+pub(super) struct Order {
+    pub blocks: Vec<Placed>,
+    pub emitted: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Placed {
+    pub first_edit: u32,
+    /// Where branches to the block go: past it, if all that it does is jump.
+    pub forward: u32,
+    /// Whether it is reached from later code, or through a jump table.
+    reentered: bool,
+    pub in_table: bool,
+}
+
+impl Order {
+    /// Leaves out the blocks that only jump, and puts the cold ones last.
+    pub fn compute(&mut self, program: &Program, allocation: &Output) {
+        let (edits, count) = (&allocation.edits, program.blocks.len());
+        self.blocks.clear();
+        self.blocks.resize(count, Placed::default());
+        let mut edit = edits.len();
+        for (index, block) in program.blocks.iter().enumerate().rev() {
+            let edits_end = edit;
+            while edit > 0 && edits[edit - 1].0.inst().index() >= block.groups.start as usize {
+                edit -= 1;
+            }
+            for succ in program.succs(index).iter().filter(|succ| succ.index() <= index) {
+                self.blocks[succ.index()].reentered = true;
+            }
+            let only_jumps =
+                program.group_insts(block.groups.start as usize)[0].inst.op == op::JUMP;
+            let forward = match program.succs(index) {
+                [to] if only_jumps && edit == edits_end && !self.blocks[index].reentered => {
+                    if to.index() > index { self.blocks[to.index()].forward } else { to.raw_u32() }
+                }
+                _ => index as u32,
+            };
+            (self.blocks[index].first_edit, self.blocks[index].forward) = (edit as u32, forward);
+        }
+        self.emitted.clear();
+        for cold in [false, true] {
+            let kept =
+                (0..count as u32).filter(|&index| self.blocks[index as usize].forward == index);
+            self.emitted.extend(kept.filter(|&index| program.blocks[index as usize].cold == cold));
+        }
+        for (index, block) in program.blocks.iter().enumerate() {
+            if program.group_insts(block.groups.range().end - 1)[0].inst.op == op::SWITCH {
+                for succ in program.succs(index) {
+                    let forward = self.blocks[succ.index()].forward;
+                    self.blocks[forward as usize].in_table = true;
+                }
+            }
+        }
+    }
+}
