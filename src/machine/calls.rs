@@ -20,16 +20,16 @@ impl<T: Backend> Lower<'_, T> {
     pub(super) fn measure_incoming(&mut self) {
         let (places, bytes) = place_all::<T>(&self.func.signature.params);
         self.program.frame.incoming = bytes;
-        self.state.param_offsets.clear();
-        self.state.param_offsets.extend(places.iter().map(|(_, place)| match place {
-            Place::Stack(offset) => *offset,
-            Place::Reg(_) => 0,
-        }));
+        self.state.param_places.clear();
+        self.state.param_places.extend(places.iter().map(|(_, place)| place));
     }
 
     /// Where the parameter `index`, which is on the stack, lies among the incoming arguments.
     pub fn param_offset(&mut self, index: u32) -> i64 {
-        self.state.param_offsets[index as usize].into()
+        match self.state.param_places[index as usize] {
+            Place::Stack(offset) => offset.into(),
+            Place::Reg(_) => 0,
+        }
     }
 
     /// How the sender has extended a parameter or a call's result, as far as we may rely on it.
@@ -89,10 +89,9 @@ impl<T: Backend> Lower<'_, T> {
 
     pub(super) fn lower_entry(&mut self) {
         let params = SmallVec::<[Value; 12]>::from_slice(self.func.params(Block::ENTRY));
-        let (places, _) = place_all::<T>(&self.func.signature.params);
+        let places = SmallVec::<[Place; 12]>::from_slice(&self.state.param_places);
         let first = self.state.listed.len();
-        let arrivals =
-            self.list_arrivals(params.into_iter().zip(places.iter().map(|placed| placed.1)));
+        let arrivals = self.list_arrivals(params.into_iter().zip(places));
         let (first, count) = self.listed_since(first);
         self.push(op::entry(first, count));
         self.receive_all(&arrivals);

@@ -4,6 +4,7 @@
 //! its users have absorbed (into an address, say) is never lowered, and one that is lowered knows
 //! whether its upper bits matter.
 
+use super::abi::Place;
 use super::blocks::{Layout, Origin};
 use super::program::{Lowered, Program, Reg};
 use super::{Backend, Inst, op};
@@ -39,8 +40,8 @@ pub(crate) struct Lowering {
     pub(super) names: Vec<u32>,
     /// The operands of the instructions that have any number of them.
     pub(super) listed: Vec<Operand>,
-    /// Where each parameter that is on the stack starts.
-    pub(super) param_offsets: Vec<u32>,
+    /// Where each of the function's parameters arrives.
+    pub(super) param_places: Vec<Place>,
     /// Where each stack slot starts, once something has used it.
     pub(super) slot_offsets: Vec<Option<u64>>,
 }

@@ -1,9 +1,10 @@
 //! Stack maps, from the places that `isle/folds/stack_map.isle` chooses to their final form.
 
+use super::abi::Place;
 use super::{Backend, Emitter, Inst, Lower, Reg, op};
-use crate::ir::{List, Type};
-use crate::{Error, Fold, Location, StackMap};
-use regalloc2::{Allocation, Operand, RegClass};
+use crate::ir::{Block, List, Opcode, Type, Value};
+use crate::{Error, Fold, Location, OptLevel, StackMap};
+use regalloc2::{Allocation, Operand, PReg, RegClass};
 
 /// Where a stack map finds a value, before allocation.
 #[derive(Clone, Copy)]
@@ -34,6 +35,17 @@ impl<T: Backend> Lower<'_, T> {
         self.options.runs(Fold::StackMap)
     }
 
+    /// Where to ask for a parameter that the entry block records. Fastalloc works backwards, so
+    /// left to choose, it would pick other registers and shuffle every argument at entry.
+    fn arrival_register(&self, value: Value) -> Option<PReg> {
+        let node = self.func.node(value);
+        let at_entry = node.op == Opcode::Param && self.func.node(self.inst).block == Block::ENTRY;
+        match self.state.param_places.get(node.tag as usize)? {
+            Place::Reg(reg) if at_entry && self.options.opt_level == OptLevel::Quick => Some(*reg),
+            _ => None,
+        }
+    }
+
     pub fn lower_stack_map(&mut self) -> Reg {
         let node = *self.func.node(self.inst);
         let (first, first_recorded) = (self.state.listed.len(), self.program.recorded.len());
@@ -47,7 +59,11 @@ impl<T: Backend> Lower<'_, T> {
             match recorded {
                 Recorded::Allocated { reg, ty } => {
                     let vreg = self.vreg(reg, ty);
-                    self.state.listed.push(Operand::any_use(vreg));
+                    let operand = match self.arrival_register(value) {
+                        Some(fixed) => Operand::reg_fixed_use(vreg, fixed),
+                        None => Operand::any_use(vreg),
+                    };
+                    self.state.listed.push(operand);
                 }
                 Recorded::Memory { .. } => self.report.count(Fold::StackMap),
                 _ => {}
