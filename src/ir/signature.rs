@@ -24,6 +24,8 @@ keywords! {
         WindowsFastcall "windows_fastcall",
         /// Wasmtime's baseline compiler.
         Winch "winch",
+        /// In Cranelift, keeps every register. Here only its callers in eyot's code lose nothing.
+        PreserveAll "preserve_all",
     }
 }
 

@@ -145,7 +145,7 @@ fn what_eyot_lacks_is_named() {
     }
     for (lines, cause) in [
         ("sig0 = () apple_aarch64", "apple_aarch64"),
-        ("sig0 = (i8) -> i8 preserve_all", "preserve_all"),
+        ("sig0 = (i8) -> i8 probestack", "probestack"),
         ("sig0 = (i64 sarg(16))", "sarg"),
         ("dt0 = i32x4*gv0", "dynamic vectors"),
         ("gv0 = dyn_scale_target_const.i32x4", "dynamic vectors"),

@@ -79,6 +79,12 @@ impl Reader<'_, '_> {
                 }
                 continue;
             }
+            // Only instructions that are refused can use a wide constant.
+            if self.text.eat_label("const").is_some() {
+                self.text.expect(b'=')?;
+                self.text.rest_of_line();
+                continue;
+            }
             self.text.refuse(unsupported::of_declaration)?;
             let Some((kind, label)) = self.text.eat_with(Kind::of_declaration) else { break };
             self.text.expect(b'=')?;
@@ -170,7 +176,8 @@ impl Reader<'_, '_> {
 
     fn callee(&mut self) -> Result<u32> {
         let colocated = self.text.eat_word("colocated");
-        self.text.refuse(unsupported::of_attribute)?;
+        // This only permits patching, and eyot reports no call sites to patch.
+        self.text.eat_word("patchable");
         let name = self.text.external_name()?;
         let signature = if self.text.peek(0) == b'(' {
             let start = self.text.mark();

@@ -27,10 +27,8 @@ const OPCODES: &[(&str, &str)] = &[
 /// Words in signatures, in declarations and after calls.
 const ATTRIBUTES: &[(&str, &str)] = &[
     ("apple_aarch64", "Apple's calling convention"),
-    ("preserve_all", "the convention that preserves every register"),
     ("probestack", "the convention of stack probes"),
     ("sarg", "structures passed by value"),
-    ("patchable", "patchable calls"),
     ("stack_map", "stack maps on calls"),
     ("dyn_scale_target_const", DYNAMIC),
 ];
@@ -44,8 +42,7 @@ pub(super) fn of_attribute(word: &str) -> Option<&'static str> {
 }
 
 pub(super) fn of_declaration(word: &str) -> Option<&'static str> {
-    let kinds = [("dt", DYNAMIC), ("dss", DYNAMIC), ("const", "vectors and f128")];
-    kinds.into_iter().find(|row| numbered(word, row.0).is_some()).map(|row| row.1)
+    numbered(word, "dt").or(numbered(word, "dss")).map(|_| DYNAMIC)
 }
 
 pub(super) fn of_type(word: &str) -> Option<&'static str> {

@@ -134,9 +134,15 @@ impl<'a> FileTest<'a> {
             (comment.function, "", None)
         } else {
             let (name, args, rest) = call::split(text).map_err(Verdict::failure)?;
-            // Cranelift ignores the name, so some of its tests for what eyot lacks have it wrong.
-            let missing = |why| self.unreadable(comment.function).unwrap_or(Verdict::failure(why));
-            (call::find(self.source, name).map_err(missing)?, args, Some(rest))
+            let function = match call::find(self.source, name) {
+                Ok(named) => named,
+                // Cranelift ignores the name here, so some of its tests have it wrong.
+                Err(_) if !self.goes_by_name() => comment.function,
+                Err(why) => {
+                    return Err(self.unreadable(comment.function).unwrap_or(Verdict::failure(why)));
+                }
+            };
+            (function, args, Some(rest))
         };
         let needs = self.source.reachable(function);
         if let Some((index, verdict)) = needs.iter().find_map(|&i| Some((i, self.unreadable(i)?))) {
@@ -163,8 +169,7 @@ impl<'a> FileTest<'a> {
     /// slip only on the interpreter's word, so that wrong machine code cannot pass by this.
     fn needs_if_misnamed(&self, run: &Run) -> Option<Vec<usize>> {
         let (named, above) = (run.call.function, run.comment.function);
-        let is_interpreted = self.plan.has(Kind::Interpret) || self.plan.has(Kind::Optimize);
-        if named == above || is_interpreted || self.unreadable(above).is_some() {
+        if named == above || self.goes_by_name() || self.unreadable(above).is_some() {
             return None;
         }
         let holds = |root: usize| {
@@ -176,6 +181,10 @@ impl<'a> FileTest<'a> {
         };
         let alike = self.function(named).signature() == self.function(above).signature();
         (alike && !holds(named)? && holds(above)?).then(|| self.source.reachable(above))
+    }
+
+    fn goes_by_name(&self) -> bool {
+        self.plan.has(Kind::Interpret) || self.plan.has(Kind::Optimize)
     }
 
     fn function(&self, index: usize) -> &'a Function {
