@@ -8,8 +8,8 @@ use crate::ir::cfg::{Cfg, NONE};
 use crate::ir::{Block, Edge, Function, List, Node, Opcode, Type, Value};
 use smallvec::SmallVec;
 
-/// How many empty blocks one edge may skip.
-const MAX_SKIPS: usize = 8;
+/// How many empty blocks one edge may skip, and how often one branch's test may be simplified.
+const MAX_STEPS: usize = 8;
 
 pub(super) type Values = SmallVec<[Value; 16]>;
 
@@ -29,7 +29,7 @@ pub(super) struct Flow {
     /// For each output edge, the block that it leaves and the next edge that waits with it.
     sources: Vec<(Block, u32)>,
     loops: Vec<Option<LoopEntry>>,
-    /// For each input value, whether it is a parameter that no trip round its loop changes.
+    /// For each input value, if it is a loop header's parameter, whether no trip round changes it.
     invariant: Vec<bool>,
 }
 
@@ -42,7 +42,16 @@ impl Flow {
         self.loops.clear();
         self.loops.resize(cfg.order.len(), None);
         self.invariant.clear();
-        self.invariant.resize(input.nodes.len(), false);
+        self.invariant.resize(input.nodes.len(), true);
+        for (rank, &block) in cfg.order.iter().enumerate() {
+            for edge in
+                input.edges_from(block).iter().filter(|edge| cfg.rank(edge.to) <= rank as u32)
+            {
+                for (param, arg) in input.params(edge.to).iter().zip(input.values(edge.args)) {
+                    self.invariant[param.index()] &= param == arg;
+                }
+            }
+        }
     }
 
     #[inline]
@@ -128,16 +137,6 @@ impl Rewriter<'_> {
     /// Ends the current block as the preheader, and starts the header.
     fn enter_loop(&mut self, block: Block, values: &mut Values) {
         let (input, params) = (self.input, self.input.params(block));
-        let (cfg, invariant) = (&self.state.cfg, &mut self.state.flow.invariant);
-        params.iter().for_each(|param| invariant[param.index()] = true);
-        for latch in cfg.preds(self.rank).chunk_by(u32::eq).filter(|same| same[0] >= self.rank) {
-            let edges = input.edges_from(cfg.order[latch[0] as usize]);
-            for edge in edges.iter().filter(|edge| edge.to == block) {
-                for (param, arg) in params.iter().zip(input.values(edge.args)) {
-                    invariant[param.index()] &= param == arg;
-                }
-            }
-        }
         let preheader = self.block;
         self.state.memory.leave(preheader);
         self.start_block(input.blocks[block.index()].cold);
@@ -185,7 +184,7 @@ impl Rewriter<'_> {
             if self.needs.legalize {
                 node.args[0] = rules::constructor_narrow_condition(self, node.args[0]);
             }
-            while only.is_none() && self.options.runs(Fold::Simplify) {
+            for _ in 0..if self.options.runs(Fold::Simplify) { MAX_STEPS } else { 0 } {
                 match rules::constructor_simplify_test(self, node.args[0]) {
                     Some(Test::Known { holds }) if may_prune => {
                         only = Some(usize::from(holds == reversed))
@@ -195,6 +194,9 @@ impl Rewriter<'_> {
                     _ => break,
                 }
                 self.report.count(Fold::Simplify);
+                if only.is_some() {
+                    break;
+                }
             }
         } else if node.op == Opcode::BrTable && may_prune {
             let case = rules::constructor_known_case(self, node.args[0]);
@@ -214,7 +216,7 @@ impl Rewriter<'_> {
 
     fn rewrite_edge(&mut self, mut edge: Edge) {
         let input = self.input;
-        for _ in 0..MAX_SKIPS {
+        for _ in 0..MAX_STEPS {
             let Some(next) = self.skippable(edge.to) else { break };
             for (param, &arg) in input.params(edge.to).iter().zip(input.values(edge.args)) {
                 self.state.renamed[param.index()] = self.renamed(arg);
@@ -225,7 +227,7 @@ impl Rewriter<'_> {
         let entry = self.state.flow.loop_entry(rank);
         let start = self.func.pool.len();
         for (param, &arg) in input.params(edge.to).iter().zip(input.values(edge.args)) {
-            if !self.state.flow.invariant[param.index()] {
+            if entry.is_none() || !self.state.flow.invariant[param.index()] {
                 let (parts, count) = self.split(self.renamed(arg));
                 self.func.pool.extend_from_slice(&parts[..count]);
             }

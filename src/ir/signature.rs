@@ -73,7 +73,9 @@ impl Param {
         Self { purpose: Purpose::StructReturn, ..Self::new(Type::I64) }
     }
 
-    /// Passed zero-extended, as C passes narrow unsigned types: `uext` in text.
+    /// Passed zero-extended, as C passes unsigned types of 8 and 16 bits: `uext` in text.
+    ///
+    /// Leave it off a `uint32_t`, which RISC-V's C convention sign-extends.
     #[must_use]
     pub const fn zero_extended(self) -> Self {
         Self { extension: Extension::Zero, ..self }

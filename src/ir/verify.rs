@@ -77,6 +77,9 @@ impl Function {
     fn verify_stack_limit(&self, mut global: Global) -> Result<()> {
         for _ in 0..=self.globals.len() {
             match self.globals.get(global.index()) {
+                Some(GlobalData::Load { flags, .. }) if flags.is_big_endian() => {
+                    return Err(Error::unsupported("the stack limit cannot be loaded as `big`"));
+                }
                 Some(GlobalData::Load { base, .. } | GlobalData::Add { base, .. }) => {
                     global = *base
                 }
@@ -276,6 +279,8 @@ fn verify_signature(signature: &Signature) -> Result<()> {
         require!(special.clone().count() <= 1, "a signature has two `{name}` parameters");
         require!(special.all(|param| param.ty == Type::I64), "a `{name}` parameter must be an i64");
     }
+    let in_results = results.iter().any(|result| result.purpose == Purpose::StructReturn);
+    require!(!in_results, "a result cannot be `sret`");
     if !results.is_empty() && params.iter().any(|param| param.purpose == Purpose::StructReturn) {
         return Err(Error::new(ErrorKind::Invalid, "a signature with `sret` cannot have results"));
     }

@@ -95,10 +95,26 @@ impl<T: Backend> Emitter<'_, T> {
 
     /// The most that a function may lower the stack pointer without touching memory. A caller may
     /// leave as much untouched, so this is half of the interval between probes.
-    pub fn probe_step(&self) -> i32 {
+    fn probe_step(&self) -> i32 {
         self.options
             .stack_probe_interval
             .map_or(i32::MAX, |interval| (interval / 2).max(16) as i32 & !15)
+    }
+
+    /// Touches the top of the stack.
+    fn probe(&mut self) {
+        self.set_trap(TrapCode::STACK_OVERFLOW);
+        T::access(self, Direction::Store, Access::U64, T::REGISTERS.zero, T::REGISTERS.sp, 0);
+        self.clear_trap();
+    }
+
+    /// As `grow_stack`, for the first of a prologue's two steps, which includes the tail room.
+    /// There may be no register to save between them, and so nothing else to touch the stack.
+    pub fn grow_stack_first(&mut self, bytes: i32) {
+        self.grow_stack(bytes);
+        if self.frame.tail_room > 0 && self.frame.size() > self.probe_step() {
+            self.probe();
+        }
     }
 
     /// Lowers the stack pointer, with probes if it goes far.
@@ -106,9 +122,7 @@ impl<T: Backend> Emitter<'_, T> {
         let (step, sp, end) = (self.probe_step(), T::REGISTERS.sp, T::REGISTERS.scratch[1]);
         let probe = |this: &mut Self| {
             this.move_sp(-step);
-            this.set_trap(TrapCode::STACK_OVERFLOW);
-            T::access(this, Direction::Store, Access::U64, T::REGISTERS.zero, sp, 0);
-            this.clear_trap();
+            this.probe();
         };
         if bytes / step <= UNROLLED_PROBES {
             (0..bytes / step).for_each(|_| probe(self));

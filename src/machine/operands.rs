@@ -79,7 +79,11 @@ impl Lowering {
             self.names[index] = *count as u32;
             *count += 1;
         }
-        self.names[first] = self.names[index];
+        let mut alias = first;
+        while alias != index {
+            let name = self.names[index];
+            alias = (std::mem::replace(&mut self.names[alias], name) & !ALIAS) as usize;
+        }
         VReg::new(self.names[index] as usize, class)
     }
 }

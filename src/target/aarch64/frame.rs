@@ -57,7 +57,7 @@ impl Framing for Aarch64 {
     fn prologue(e: &mut Emitter) {
         // The signature depends on the stack pointer. Signing below the tail room lets a tail call
         // authenticate without first leaving its arguments above the stack pointer.
-        e.grow_stack(e.frame.tail_room);
+        e.grow_stack_first(e.frame.tail_room);
         if let Some([sign, _]) = signing(e) {
             e.put(a64::hint(sign));
         }

@@ -34,7 +34,7 @@ impl Framing for Riscv64 {
 
     fn prologue(e: &mut Emitter) {
         let early = early_locals(e);
-        e.grow_stack(e.frame.tail_room + e.frame.saved_bytes + early);
+        e.grow_stack_first(e.frame.tail_room + e.frame.saved_bytes + early);
         transfer_saved(e, Direction::Store);
         if e.frame.frame_pointer {
             Riscv64::add_offset(e, FP, SP, early + e.frame.saved_bytes);
