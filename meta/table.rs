@@ -175,6 +175,8 @@ impl Table {
             ("jump", ""),
             ("switch", "{x} {first} {count}"),
             ("trap", ""),
+            ("copy", "{def} {x}"),
+            ("copy_float", "{fdef} {fx}"),
             ("constant", "{def} {low} {high}"),
             ("float_constant", "{fdef} {double} {low} {high}"),
             ("add_offset", "{def} {base} {offset}"),

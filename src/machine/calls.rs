@@ -2,7 +2,8 @@
 
 use super::abi::Place;
 use super::lower::Demand;
-use super::{Access, Backend, Lower, Reg, op};
+use super::{Access, Backend, Inst, Lower, Reg, op};
+use crate::OptLevel;
 use crate::ir::{Block, CallConv, Extension, List, Node, Opcode, Param, Signature, Type, Value};
 use regalloc2::{Operand, PReg, RegClass};
 use smallvec::SmallVec;
@@ -80,21 +81,43 @@ impl<T: Backend> Lower<'_, T> {
         arrivals
     }
 
-    fn receive_all(&mut self, arrivals: &[(Value, Reg)]) {
-        for &(value, arrived) in arrivals {
-            let reg = T::receive(self, value, arrived);
-            self.define(value, reg);
+    /// A bit for each parameter that should leave its register at once. To be asked when all but
+    /// the entry block's instructions have been lowered.
+    ///
+    /// If a call or the result wants the register that a long-lived value arrived in, Ion cuts the
+    /// value into pieces, and puts moves between them even inside loops. One copy at entry is
+    /// cheaper.
+    pub(super) fn lasting_params(&self) -> u64 {
+        let program = &*self.program;
+        let loops = (0..program.blocks.len())
+            .any(|from| program.succs(from).iter().any(|to| to.index() <= from));
+        if !loops || self.options.opt_level != OptLevel::Speed {
+            return 0;
         }
+        let (results, _) = place_all::<T>(&self.func.signature.results);
+        let params = self.func.params(Block::ENTRY).iter().zip(&self.state.param_places).take(64);
+        params.enumerate().fold(0, |bits, (index, (param, place))| {
+            let wanted = program.frame.calls || results.iter().any(|result| result.1 == *place);
+            bits | u64::from(wanted && self.state.demands[param.index()] != Demand::None) << index
+        })
     }
 
-    pub(super) fn lower_entry(&mut self) {
+    pub(super) fn lower_entry(&mut self, lasting: u64) {
         let params = SmallVec::<[Value; 12]>::from_slice(self.func.params(Block::ENTRY));
         let places = SmallVec::<[Place; 12]>::from_slice(&self.state.param_places);
         let first = self.state.listed.len();
         let arrivals = self.list_arrivals(params.into_iter().zip(places));
         let (first, count) = self.listed_since(first);
         self.push(op::entry(first, count));
-        self.receive_all(&arrivals);
+        for (param, arrived) in arrivals {
+            let mut reg = T::receive(self, param, arrived);
+            if reg == arrived && lasting.unbounded_shr(self.func.node(param).tag) & 1 != 0 {
+                reg = self.temporary();
+                let copy = if self.func.ty(param).is_float() { op::COPY_FLOAT } else { op::COPY };
+                self.push(Inst::new(copy, [reg.0, arrived.0]));
+            }
+            self.define(param, reg);
+        }
     }
 
     fn store_argument(&mut self, reg: Reg, ty: Type, (base, start): (Reg, i32), offset: u32) {
@@ -181,7 +204,10 @@ impl<T: Backend> Lower<'_, T> {
                 self.list_arrivals(results.iter().enumerate().map(|(n, r)| (inst.result(n), r.1)));
             let (first, count) = self.listed_since(first);
             self.push(op::call(first, count, index, popped));
-            self.receive_all(&arrivals);
+            for (result, arrived) in arrivals {
+                let reg = T::receive(self, result, arrived);
+                self.define(result, reg);
+            }
         }
         Reg::NONE
     }

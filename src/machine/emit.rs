@@ -9,7 +9,7 @@ use super::{Access, Backend, Buffer, Destination, Direction, Inst, Label, Progra
 use crate::code::{Relocation, RelocationKind};
 use crate::ir::{CallConv, Function, Symbol, TrapCode};
 use crate::{Code, Error, Options, Result, Stats, Target, TrapSite, limits};
-use regalloc2::{Allocation, Edit, InstPosition, Output};
+use regalloc2::{Allocation, Edit, InstPosition, Output, PReg, RegClass};
 use std::marker::PhantomData;
 
 /// The stage's memory, kept between functions.
@@ -315,6 +315,11 @@ impl<T: Backend> Emitter<'_, T> {
                 T::symbol_address(self, a, kind, &self.program.symbols[c as usize], d);
             }
             op::ENTRY => {}
+            op::COPY | op::COPY_FLOAT if a == b => {}
+            op::COPY | op::COPY_FLOAT => {
+                let class = if inst.op == op::COPY { RegClass::Int } else { RegClass::Float };
+                T::copy(self, PReg::new(a as usize, class), PReg::new(b as usize, class));
+            }
             op::LEAVE => {
                 let pops = self.func.signature.conv == CallConv::Tail;
                 T::epilogue(self, if pops { self.program.frame.incoming as i32 } else { 0 });

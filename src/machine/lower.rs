@@ -131,6 +131,7 @@ impl<T: Backend> Lower<'_, T> {
             Opcode::Jump => this.lower_jump(index, this.func.edge_list(block).start as usize),
             _ => this.lower_inst(),
         });
+        let lasting = if block == Block::ENTRY { self.lasting_params() } else { 0 };
         for position in self.func.blocks[block.index()].insts.list.range().rev() {
             self.inst = self.func.pool[position];
             if self.state.demands[self.inst.index()] != Demand::None
@@ -140,7 +141,7 @@ impl<T: Backend> Lower<'_, T> {
             }
         }
         if block == Block::ENTRY {
-            self.in_order(Self::lower_entry);
+            self.in_order(|this| this.lower_entry(lasting));
         } else {
             let params =
                 self.func.params(block).iter().filter(|&&param| self.state.uses.count(param) > 0);
