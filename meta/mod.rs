@@ -45,7 +45,13 @@ pub fn generate(out: &Path) -> Result<()> {
             rules.compile(
                 name,
                 &[gen_ir::terms(&opcodes, false), gen_machine::terms(&table)],
-                &["prelude.isle", "lower.isle", "folds/stack_map.isle", name],
+                &[
+                    "prelude.isle",
+                    "lower.isle",
+                    "folds/constants.isle",
+                    "folds/stack_map.isle",
+                    name,
+                ],
             )?;
         }
     }

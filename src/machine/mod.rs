@@ -8,6 +8,7 @@ mod allocate;
 mod blocks;
 mod buffer;
 mod calls;
+mod constants;
 mod emit;
 mod frame;
 mod lower;

@@ -87,18 +87,6 @@ impl<T: Backend> Lower<'_, T> {
         offset.unsigned_abs() < 1 << 28
     }
 
-    pub fn load_constant(&mut self, value: i64) -> Reg {
-        let def = self.temporary();
-        self.push(op::constant(def.0, value as i32, (value >> 32) as i32));
-        def
-    }
-
-    pub fn load_float_constant(&mut self, ty: Type, bits: u64) -> Reg {
-        let def = self.temporary();
-        self.push(op::float_constant(def.0, ty == F64, bits as i32, (bits >> 32) as i32));
-        def
-    }
-
     #[inline]
     fn mark_last(&mut self, code: Option<TrapCode>) {
         if let Some(last) = self.program.insts.last_mut() {

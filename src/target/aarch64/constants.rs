@@ -75,6 +75,10 @@ fn sequence(to: i32, value: u64) -> SmallVec<[Inst; 4]> {
         .collect()
 }
 
+pub(super) fn cost(value: i64) -> usize {
+    sequence(IP0, value as u64).len()
+}
+
 #[inline]
 pub(super) fn build(e: &mut Emitter, to: i32, value: i64) {
     match u16::try_from(value) {

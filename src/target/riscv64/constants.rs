@@ -62,6 +62,10 @@ fn sequence(target: Target, to: i32, value: i64) -> Sequence {
     best
 }
 
+pub(super) fn cost(target: Target, value: i64) -> usize {
+    sequence(target, T6, value).len()
+}
+
 #[inline]
 pub(super) fn build(e: &mut Emitter, to: i32, value: i64) {
     if (-2048..2048).contains(&value) {
