@@ -4,7 +4,7 @@ use super::abi::Place;
 use super::{Backend, Emitter, Inst, Lower, Reg, op};
 use crate::ir::{Block, List, Opcode, Type, Value};
 use crate::{Error, Fold, Location, OptLevel, StackMap};
-use regalloc2::{Allocation, Operand, PReg, RegClass};
+use regalloc2::{Allocation, Operand, PReg, PRegSet, RegClass};
 
 /// Where a stack map finds a value, before allocation.
 #[derive(Clone, Copy)]
@@ -49,6 +49,8 @@ impl<T: Backend> Lower<'_, T> {
     pub fn lower_stack_map(&mut self) -> Reg {
         let node = *self.func.node(self.inst);
         let (first, first_recorded) = (self.state.listed.len(), self.program.recorded.len());
+        // Fastalloc refuses an instruction that asks for one register twice.
+        let mut pinned = PRegSet::empty();
         for position in node.get::<List>().range() {
             let value = self.func.pool[position];
             let Some(recorded) = T::locate(self, value) else {
@@ -59,10 +61,14 @@ impl<T: Backend> Lower<'_, T> {
             match recorded {
                 Recorded::Allocated { reg, ty } => {
                     let vreg = self.vreg(reg, ty);
-                    let operand = match self.arrival_register(value) {
-                        Some(fixed) => Operand::reg_fixed_use(vreg, fixed),
-                        None => Operand::any_use(vreg),
-                    };
+                    let operand =
+                        match self.arrival_register(value).filter(|&reg| !pinned.contains(reg)) {
+                            Some(fixed) => {
+                                pinned.add(fixed);
+                                Operand::reg_fixed_use(vreg, fixed)
+                            }
+                            None => Operand::any_use(vreg),
+                        };
                     self.state.listed.push(operand);
                 }
                 Recorded::Memory { .. } => self.report.count(Fold::StackMap),
