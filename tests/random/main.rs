@@ -114,7 +114,7 @@ fn run_line(program: &[Function], func: &Function, rng: &mut Rng) -> eyot::Resul
     let expectation = match Interpreter::new(program).call(func.name(), &args)? {
         Outcome::Returned(results) => format!("== [{}]", list(&results)),
         Outcome::Trapped(code) => format!("traps {code}"),
-        other => unimplemented!("a run line for {other:?}"),
+        other => panic!("no run line can say {other:?}"),
     };
     Ok(format!("; run: %{}({}) {expectation}\n", func.name(), list(&args)))
 }

@@ -1,6 +1,6 @@
 //! Tests one file. The tests that count once for each function are here.
 
-use super::Session;
+use super::Suite;
 use super::checks::{self, Subject};
 use super::comments::{self, Comment, Word};
 use super::plan::{Kind, Plan};
@@ -18,7 +18,7 @@ use std::path::Path;
 pub const NO_TARGET: &str = "the file names no target that eyot has";
 
 pub struct FileTest<'a> {
-    pub session: &'a Session<'a>,
+    pub suite: &'a Suite<'a>,
     pub source: &'a Source,
     pub comments: &'a [Comment<'a>],
     pub plan: Plan<'a>,
@@ -28,29 +28,29 @@ pub struct FileTest<'a> {
 /// A setup, and what each of the file's functions became under it. `None` if it cannot be read.
 pub type Batch<T> = (Setup, Vec<Option<Result<T>>>);
 
-pub fn test(session: &Session, path: &Path) -> Report {
+pub fn test(suite: &Suite, path: &Path) -> Report {
     let mut report = Report::default();
-    if let Err(message) = try_test(session, path, &mut report) {
+    if let Err(message) = try_test(suite, path, &mut report) {
         report.count(&path.display().to_string(), Verdict::failure(message), false);
     }
     report
 }
 
-fn try_test(session: &Session, path: &Path, report: &mut Report) -> Result<()> {
+fn try_test(suite: &Suite, path: &Path, report: &mut Report) -> Result<()> {
     let source = &Source::read(path)?;
     // A line that names nothing real may be a slip for the architecture, so it is looked at.
     let mut named = directives(source, "target").flat_map(|line| line.words.first());
     let is_wanted = |triple: &String| match Target::new(triple) {
-        Ok(target) => session.covers(target.arch()),
+        Ok(target) => suite.covers(target.arch()),
         Err(error) => error.kind() != ErrorKind::Unsupported,
     };
-    if session.only.is_some() && !named.any(is_wanted) {
+    if suite.only.is_some() && !named.any(is_wanted) {
         report.left_out += 1;
         return Ok(());
     }
     let comments = &comments::read(source)?;
-    let plan = Plan::read(session, source, comments)?;
-    let test = FileTest { session, source, comments, plan, fired: RefCell::default() };
+    let plan = Plan::read(suite, source, comments)?;
+    let test = FileTest { suite, source, comments, plan, fired: RefCell::default() };
     test.all(report);
     report.fired = test.fired.into_inner();
     Ok(())
@@ -103,7 +103,7 @@ impl FileTest<'_> {
 
     pub fn count(&self, report: &mut Report, line: u32, title: &str, verdict: Verdict) {
         let title = format!("{}:{line}: {title}", self.source.name);
-        report.count(&title, verdict, self.session.args.verbose);
+        report.count(&title, verdict, self.suite.args.verbose);
     }
 
     /// Applies `work` to every function. A panic fails only the function that caused it.
@@ -114,7 +114,7 @@ impl FileTest<'_> {
     ) -> Batch<T> {
         let mut strict = setup.clone();
         strict.options.check_allocation = true;
-        strict.options.trace_rules = self.session.args.coverage;
+        strict.options.trace_rules = self.suite.args.coverage;
         let mut context = strict.context();
         let mut attempt = |func: &Function| {
             let Ok(result) = catch_unwind(AssertUnwindSafe(|| work(&mut context, func))) else {

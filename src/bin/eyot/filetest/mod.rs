@@ -19,14 +19,14 @@ use std::process::ExitCode;
 use std::sync::mpsc;
 
 /// What the tests of all files share.
-struct Session<'a> {
+struct Suite<'a> {
     args: &'a Test,
     /// The one architecture to test.
     only: Option<Arch>,
     toolchains: [Toolchain; 2],
 }
 
-impl Session<'_> {
+impl Suite<'_> {
     fn covers(&self, arch: Arch) -> bool {
         self.only.is_none_or(|only| only == arch)
     }
@@ -36,10 +36,10 @@ pub fn main(args: &Test) -> Result<ExitCode> {
     let target = args.target.as_deref().map(Target::new).transpose();
     let only = target.map_err(|error| error.to_string())?.map(Target::arch);
     let toolchains = [Arch::Riscv64, Arch::Aarch64].map(Toolchain::new);
-    let session = Session { args, only, toolchains };
-    let mut total = test_all(&session, &find_files(&args.paths)?)?;
+    let suite = Suite { args, only, toolchains };
+    let mut total = test_all(&suite, &find_files(&args.paths)?)?;
     if args.coverage {
-        check_coverage(&session, &mut total)?;
+        check_coverage(&suite, &mut total)?;
     }
     output::print(total.summary())?;
     Ok(if total.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -80,12 +80,12 @@ fn search(root: &Path) -> std::io::Result<BTreeSet<PathBuf>> {
 }
 
 /// Tests files in parallel, and prints each one's report as soon as those before it are printed.
-fn test_all(session: &Session, files: &[PathBuf]) -> Result<Report> {
+fn test_all(suite: &Suite, files: &[PathBuf]) -> Result<Report> {
     let (sender, receiver) = mpsc::channel();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let files = files.iter().enumerate().par_bridge();
-            files.try_for_each(|(i, path)| sender.send((i, file::test(session, path))).ok())
+            files.try_for_each(|(i, path)| sender.send((i, file::test(suite, path))).ok())
         });
         let (mut total, mut waiting, mut next) = (Report::default(), BTreeMap::new(), 0);
         for (index, report) in receiver {
@@ -101,10 +101,10 @@ fn test_all(session: &Session, files: &[PathBuf]) -> Result<Report> {
 }
 
 /// One more test: that every rule fired, but for those of architectures that are left out.
-fn check_coverage(session: &Session, total: &mut Report) -> Result<()> {
-    let folders = session.toolchains.iter().map(Toolchain::arch);
+fn check_coverage(suite: &Suite, total: &mut Report) -> Result<()> {
+    let folders = suite.toolchains.iter().map(Toolchain::arch);
     let folders: HashSet<_> =
-        folders.filter(|&a| !session.covers(a)).map(|a| a.to_string()).collect();
+        folders.filter(|&a| !suite.covers(a)).map(|a| a.to_string()).collect();
     let wanted = |rule: &&Rule| !rule.file.split('/').any(|part| folders.contains(part));
     let (fired, idle): (Vec<_>, Vec<_>) =
         Rule::all().iter().filter(wanted).partition(|rule| total.fired.contains(rule));

@@ -1,6 +1,6 @@
 //! What a file asks for. A file that would test less than it seems to is refused.
 
-use super::Session;
+use super::Suite;
 use super::checks::{Check, Subject};
 use super::comments::{Comment, Word};
 use crate::Result;
@@ -35,7 +35,7 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn read(session: &Session, source: &Source, comments: &'a [Comment]) -> Result<Self> {
+    pub fn read(suite: &Suite, source: &Source, comments: &'a [Comment]) -> Result<Self> {
         let kinds = read_kinds(source)?;
         let mut plan = Self { kinds, setups: Vec::new(), refusals: Vec::new(), checks: Vec::new() };
         plan.read_setups(source)?;
@@ -51,8 +51,8 @@ impl<'a> Plan<'a> {
         if source.file.definitions.is_empty() {
             return Err("the file has no function".to_owned());
         }
-        plan.setups.retain(|setup| session.covers(setup.target.arch()));
-        plan.refusals.retain(|&(arch, _)| session.covers(arch));
+        plan.setups.retain(|setup| suite.covers(setup.target.arch()));
+        plan.refusals.retain(|&(arch, _)| suite.covers(arch));
         Ok(plan)
     }
 

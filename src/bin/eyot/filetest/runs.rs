@@ -210,7 +210,7 @@ impl<'a> FileTest<'a> {
             self.interpret(runs, &format!("interpreter after folding for {setup}"), functions);
         }
         if plan.has(Kind::Run) {
-            for toolchain in &self.session.toolchains {
+            for toolchain in &self.suite.toolchains {
                 self.execute(runs, toolchain, compiled);
             }
         }
@@ -298,7 +298,7 @@ impl<'a> FileTest<'a> {
                 Some((Call { function, args: run.call.args.clone() }, run))
             });
             let (calls, runs): (Vec<_>, Vec<_>) = linked.unzip();
-            let outcomes = program.call_all(index, &calls, self.session.args.timeout.get());
+            let outcomes = program.call_all(index, &calls, self.suite.args.timeout.get());
             for (run, outcome) in runs.into_iter().zip(outcomes) {
                 run.judge(builds[index].setup, outcome);
             }
