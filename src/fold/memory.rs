@@ -199,9 +199,8 @@ impl Rewriter<'_> {
             false => self.state.memory.current[self.state.memory.class(flags)],
         };
         let replacement = self.try_rules(node, |this, load| {
-            let expanded =
-                if this.needs.legalize { rules::constructor_legalize(this, load) } else { None };
-            expanded.or_else(|| if reuse { this.look_back(load, &mut version) } else { None })
+            this.legalize(load)
+                .or_else(|| if reuse { this.look_back(load, &mut version) } else { None })
         });
         if let Some(value) = replacement {
             return value;

@@ -107,7 +107,7 @@ impl Rewriter<'_> {
     }
 
     #[inline]
-    fn legalize(&mut self, value: Value) -> Option<Value> {
+    pub(super) fn legalize(&mut self, value: Value) -> Option<Value> {
         if self.needs.legalize { rules::constructor_legalize(self, value) } else { None }
     }
 

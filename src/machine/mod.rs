@@ -202,8 +202,12 @@ pub(crate) trait Framing: Sized {
 /// How a target reaches a label at any distance.
 pub(crate) trait Reaching: Sized {
     fn jump() -> Inst;
-    /// The conditional branch that is taken when this one is not.
-    fn invert(branch: Inst) -> Inst;
+    /// The conditional branch that is taken when this one is not. By default, the condition is
+    /// its first argument, and that argument's lowest bit inverts it.
+    fn invert(mut branch: Inst) -> Inst {
+        branch.args[0] ^= 1;
+        branch
+    }
     /// The bytes that an instruction with a label needs to reach `distance` from its start.
     fn reach_bytes(target: Target, inst: &Inst, distance: i32) -> u8;
     /// Writes such an instruction in the form that is `bytes` long.

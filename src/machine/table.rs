@@ -19,6 +19,15 @@ impl Inst {
         args[..N].copy_from_slice(&given);
         Self { op, args }
     }
+
+    /// The same instruction with its label at `distance`. `rows` is its table.
+    #[inline]
+    pub fn to(mut self, rows: &[Row], distance: i32) -> Self {
+        if let Some(index) = rows[usize::from(self.op)].label {
+            self.args[index] = distance;
+        }
+        self
+    }
 }
 
 pub(crate) struct Row {

@@ -7,7 +7,7 @@
 //! | `adr` | itself | far address | far address |
 //! | literal load | itself | far address, load | far address, load |
 
-use super::a64::{self, Arith, Extend, Transfer, Wide};
+use super::a64::{self, Arith, Extend, ROWS, Transfer, Wide};
 use super::{Aarch64, IP0, IP1, W, X};
 use crate::machine::{Buffer, Inst, Reaching};
 use crate::target::Feature;
@@ -18,19 +18,13 @@ const FAR: u8 = 16;
 
 #[inline]
 fn reaches(op: u16, distance: i32) -> bool {
-    let row = &a64::ROWS[usize::from(op)];
+    let row = &ROWS[usize::from(op)];
     row.label.is_some_and(|index| row.fields[index].accepts(distance))
 }
 
 impl Reaching for Aarch64 {
     fn jump() -> Inst {
         a64::b(0)
-    }
-
-    /// Every conditional branch has its condition first.
-    fn invert(mut branch: Inst) -> Inst {
-        branch.args[0] ^= 1;
-        branch
     }
 
     #[inline]
@@ -52,15 +46,11 @@ impl Reaching for Aarch64 {
         bytes: u8,
     ) -> Result<()> {
         let mut put = |inst: Inst| out.put::<Aarch64>(target, &inst);
-        let to = |mut inst: Inst, distance: i32| {
-            inst.args[a64::ROWS[usize::from(inst.op)].label.unwrap_or_default()] = distance;
-            inst
-        };
         if bytes == 4 {
-            return put(to(*inst, distance));
+            return put(inst.to(&ROWS, distance));
         }
         if !matches!(inst.op, a64::ADR | a64::B | a64::FLOAT_LITERAL) {
-            put(to(Aarch64::invert(*inst), bytes.into()))?;
+            put(Aarch64::invert(*inst).to(&ROWS, bytes.into()))?;
             return Self::reach(out, target, &a64::b(0), distance - 4, bytes - 4);
         }
         let address = if inst.op == a64::ADR { inst.args[0] } else { IP0 };

@@ -4,20 +4,14 @@
 //! or its inverse over a jump. An address, given as an `auipc`, and a load are always two
 //! instructions.
 
-use super::rv;
+use super::rv::{self, ROWS};
 use super::{Emitter, Riscv64, T6, ZERO, fmv, mv, split};
 use crate::machine::{Backend, Buffer, Inst, Reaching};
 use crate::{Result, Target};
 
 #[inline]
-fn to(mut inst: Inst, distance: i32) -> Inst {
-    inst.args[if inst.op == rv::J { 0 } else { 3 }] = distance;
-    inst
-}
-
-#[inline]
 fn bytes_of(target: Target, inst: &Inst) -> Option<u8> {
-    Some(rv::ROWS[usize::from(inst.op)].encode_shortest(&inst.args, Riscv64::shortens(target))?.1)
+    Some(ROWS[usize::from(inst.op)].encode_shortest(&inst.args, Riscv64::shortens(target))?.1)
 }
 
 /// The bytes of the inverse of a branch, which only has to skip a jump.
@@ -56,17 +50,12 @@ impl Reaching for Riscv64 {
         rv::j(0)
     }
 
-    fn invert(mut branch: Inst) -> Inst {
-        branch.args[0] ^= 1;
-        branch
-    }
-
     #[inline]
     fn reach_bytes(target: Target, inst: &Inst, distance: i32) -> u8 {
         if !matches!(inst.op, rv::J | rv::BRANCH) {
             return 8;
         }
-        match bytes_of(target, &to(*inst, distance)) {
+        match bytes_of(target, &inst.to(&ROWS, distance)) {
             Some(bytes) => bytes,
             None if inst.op == rv::J => 8,
             None => {
@@ -86,11 +75,11 @@ impl Reaching for Riscv64 {
         let (upper, low) = split(distance);
         let [a, b, _, base, ..] = inst.args;
         let (through, second) = match (inst.op, bytes) {
-            (_, 2) => return out.put::<Riscv64>(target, &to(*inst, distance)),
-            (_, 4) => return out.put_long::<Riscv64>(&to(*inst, distance)),
+            (_, 2) => return out.put::<Riscv64>(target, &inst.to(&ROWS, distance)),
+            (_, 4) => return out.put_long::<Riscv64>(&inst.to(&ROWS, distance)),
             (rv::BRANCH, _) => {
                 let skip = skip_bytes(target, inst);
-                out.put::<Riscv64>(target, &to(Riscv64::invert(*inst), bytes.into()))?;
+                out.put::<Riscv64>(target, &Riscv64::invert(*inst).to(&ROWS, bytes.into()))?;
                 return Self::reach(
                     out,
                     target,
