@@ -10,6 +10,8 @@ mod function;
 mod immediates;
 mod list;
 pub(crate) mod literal;
+#[allow(dead_code)]
+mod module;
 mod node;
 mod opcode;
 mod print;
@@ -24,6 +26,7 @@ pub use builder::{Builder, Operand, Results};
 pub use entities::{Block, FuncRef, Global, Region, SigRef, StackSlot, Value, Variable};
 pub use function::Function;
 pub use immediates::{AtomicOp, FloatCC, IntCC, MemFlags, TrapCode};
+pub use module::{Binding, Data, Linkage, Module, Visibility};
 pub use scalar::Scalar;
 pub use signature::{CallConv, Param, Signature};
 pub use types::Type;
@@ -33,6 +36,8 @@ pub(crate) use function::{
     Callee, Edge, GlobalData, Position, RegionData, SiteData, SlotData, Symbol,
 };
 pub(crate) use list::List;
+#[allow(unused_imports)]
+pub(crate) use module::{Alias, Hook, Import, Reference};
 pub(crate) use node::Node;
 pub(crate) use opcode::{Effect, Field, Opcode, Slot};
 pub(crate) use print::Name;
