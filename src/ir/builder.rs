@@ -41,10 +41,10 @@ use smallvec::SmallVec;
 /// # Ok::<(), eyot::Error>(())
 /// ```
 pub struct Builder {
-    func: Function,
-    current: Block,
-    position: Position,
-    variables: Variables,
+    pub(crate) func: Function,
+    pub(crate) current: Block,
+    pub(crate) position: Position,
+    pub(super) variables: Variables,
     mistake: Option<Error>,
 }
 
@@ -238,12 +238,12 @@ impl Builder {
         self.func.stack_limit = Some(base);
     }
 
-    fn global(&mut self, data: GlobalData) -> Global {
+    pub(crate) fn global(&mut self, data: GlobalData) -> Global {
         self.func.globals.push(data);
         Global::new(self.func.globals.len() - 1)
     }
 
-    fn fail(&mut self, message: String) -> Value {
+    pub(super) fn fail(&mut self, message: String) -> Value {
         self.mistake.get_or_insert_with(|| self.func.blame(Error::invalid(message)));
         Value::NOTHING
     }
@@ -265,7 +265,7 @@ impl Builder {
         open
     }
 
-    fn push(&mut self, node: Node) -> Value {
+    pub(crate) fn push(&mut self, node: Node) -> Value {
         self.is_open();
         self.func.append(self.current, node, self.position)
     }
@@ -346,7 +346,7 @@ impl Builder {
         self.push_with(Node::new(Opcode::Stackmap, Type::VOID, []).with(site), values);
     }
 
-    fn push_with(&mut self, node: Node, values: &[Value]) -> Results {
+    pub(crate) fn push_with(&mut self, node: Node, values: &[Value]) -> Results {
         let list = self.func.add_list(values);
         let inst = self.push(node.with(list));
         Results(self.func.results(inst).collect())
