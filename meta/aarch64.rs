@@ -242,9 +242,9 @@ fn memory(t: &mut Table) {
 #[rustfmt::skip]
 fn floats(t: &mut Table) {
     t.fields.extend([
-        choice("binary", "Binary", "Mul=0=mul Div=1=div Add=2=add Sub=3=sub Max=4=max Min=5=min").at(12, 4),
+        choice("binary", "Binary", "Mul=0=mul Div=1=div Add=2=add Sub=3=sub Max=4=max Min=5=min MaxNum=6=maxnm MinNum=7=minnm").at(12, 4),
         choice("unary", "Unary", "Mov=0=mov Abs=1=abs Neg=2=neg Sqrt=3=sqrt \
-                                  Nearest=8=rintn Up=9=rintp Down=10=rintm Zero=11=rintz").at(15, 4),
+                                  Nearest=8=rintn Up=9=rintp Down=10=rintm Zero=11=rintz Away=12=rinta").at(15, 4),
         choice("fma", "Fma", "Add=0=madd Sub=1=msub NegAdd=2=nmadd NegSub=3=nmsub").scattered(&[(0, 1, 15), (1, 1, 21)]),
         choice("sign", "Sign", "Signed=0=s Unsigned=1=u").at(16, 1),
         number("imm8", 13, 8).shown(custom("float_immediate")),

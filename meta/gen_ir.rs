@@ -69,14 +69,16 @@ pub fn opcodes(table: &[Opcode]) -> String {
             op.values().count(),
             op.effect,
             op.commutative,
-            op.fields.iter().any(|field| matches!(field.1, "Arguments" | "Returned" | "Recorded")),
+            op.fields
+                .iter()
+                .any(|field| matches!(field.1, "Arguments" | "Returned" | "Recorded" | "SiteCall")),
         );
     }
     line!(
         out,
         "];\nimpl Opcode {{ pub(crate) fn from_name(name: &str) -> Option<Self> {{ Some(match name {{"
     );
-    for op in table.iter().filter(|op| op.effect != Effect::Internal) {
+    for op in table.iter().filter(|op| !op.hidden) {
         line!(out, "{:?} => Self::{},", op.name, camel_case(op.name));
     }
     line!(out, "_ => return None }}) }} }}\n#[allow(dead_code)] impl Node {{");
@@ -104,7 +106,7 @@ pub fn opcodes(table: &[Opcode]) -> String {
 /// A `Builder` method for each row, but those with lists or float literals, which it has by hand.
 pub fn builder(table: &[Opcode]) -> String {
     let mut out = "impl Builder {\n".to_owned();
-    for op in table.iter().filter(|op| op.effect != Effect::Internal) {
+    for op in table.iter().filter(|op| !op.hidden) {
         if op.parameters().is_none() || op.fields.iter().any(|field| field.1.starts_with("Ieee")) {
             continue;
         }

@@ -41,6 +41,7 @@ pub const IMMEDIATES: &[(&str, Option<&str>)] = &[
     ("Arguments", None),
     ("Returned", None),
     ("Recorded", None),
+    ("SiteCall", None),
     ("Edge", None),
     ("TwoEdges", None),
     ("Table", None),
@@ -70,14 +71,16 @@ pub struct Opcode {
     pub types: &'static str,
     pub effect: Effect,
     pub commutative: bool,
+    /// Only the passes make it: it has no text and no builder method.
+    pub hidden: bool,
     pub doc: &'static str,
 }
 
 const NONE: &str = "";
 const INT: &str = "I8 I16 I32 I64 I128";
 const WORD: &str = "I8 I16 I32 I64";
-const FLOAT: &str = "F32 F64";
-const ANY: &str = "I8 I16 I32 I64 I128 F32 F64";
+const FLOAT: &str = "F32 F64 F128";
+const ANY: &str = "I8 I16 I32 I64 I128 F32 F64 F128";
 const PTR: &str = "I64";
 
 const UNARY: &str = "x: T -> T";
@@ -90,6 +93,7 @@ const STORE: &str = "flags: MemFlags, x: T, address: ptr, offset: Offset";
 const TO_INT: &str = "x: float -> T";
 
 const COMMUTATIVE: &str = "iadd imul umulhi smulhi band bor bxor smin smax umin umax";
+const HIDDEN: &str = "incoming_addr outgoing_addr stack_extend quad_from_halves half_of_quad";
 
 #[rustfmt::skip]
 pub fn table() -> Vec<Opcode> {
@@ -100,6 +104,11 @@ pub fn table() -> Vec<Opcode> {
         ("result", "x: T, index: Index -> T", ANY, Internal, "A result of `x` after its first."),
         ("pair", "x: T, y: i8 -> T", ANY, Internal, "What a rule returns for an instruction with two results."),
         ("copy", UNARY, ANY, Internal, "An extension whose work its load has taken over."),
+        ("incoming_addr", "offset: Offset -> T", PTR, Rebuilt, "An address among, or just below, the arguments on the stack."),
+        ("outgoing_addr", "offset: Offset -> T", PTR, Rebuilt, "An address among the arguments of the next call."),
+        ("stack_extend", "bottom: ptr", NONE, Barrier, "A `stack_restore` downwards, which probes."),
+        ("quad_from_halves", "low: ptr, high: ptr -> T", "F128", Guarded, "An `f128` in one register, for a call or a return."),
+        ("half_of_quad", "x: T, index: Index -> T", PTR, Guarded, "A half of an `f128` that has arrived in one register."),
 
         ("jump", "to: Edge", NONE, Terminator, "Continues at a block."),
         ("brif", "condition: T, to: TwoEdges", INT, Terminator, "Takes the first edge unless `condition` is zero, else the second."),
@@ -116,6 +125,14 @@ pub fn table() -> Vec<Opcode> {
         ("call", "callee: FuncRef, args: Arguments", NONE, Barrier, "Calls a function."),
         ("call_indirect", "signature: SigRef, callee: T, args: Arguments", PTR, Barrier, "Calls through a pointer."),
         ("stackmap", "site: Site, values: Recorded", NONE, Barrier, "Records where values are."),
+        ("patchpoint", "site: Site, call: SiteCall", NONE, Barrier, "A call of a fixed size that can be patched, with a stack map at its start."),
+        ("statepoint", "site: Site, call: SiteCall", NONE, Barrier, "A call with a stack map at its return address, whose roots a collector may rewrite."),
+        ("stack_alloc", "size: ptr, align: Index -> T", PTR, Barrier, "Takes `size` more bytes of stack, until the function returns or a `stack_restore` frees them."),
+        ("stack_save", "-> T", PTR, Barrier, "A mark for `stack_restore`."),
+        ("stack_restore", "mark: ptr", NONE, Barrier, "Frees what `stack_alloc` has taken since the mark."),
+        ("va_start", "list: ptr", NONE, Barrier, "Points the C `va_list` at `list`, of up to 32 bytes, at the first extra argument."),
+        ("va_copy", "to: ptr, from: ptr", NONE, Barrier, "Copies a `va_list`."),
+        ("va_arg", "list: ptr -> T", "I32 I64 I128 F64 F128", Barrier, "Takes the next argument from a `va_list`."),
 
         ("iconst", "value: Imm64 -> T", WORD, Rebuilt, "An integer constant, truncated to its type."),
         ("f32const", "bits: Ieee32 -> f32", NONE, Rebuilt, "An `f32` constant."),
@@ -140,8 +157,8 @@ pub fn table() -> Vec<Opcode> {
         ("istore8", STORE, "I16 I32 I64", Store, "Stores the low 8 bits of `x`."),
         ("istore16", STORE, "I32 I64", Store, "Stores the low 16 bits of `x`."),
         ("istore32", STORE, "I64", Store, "Stores the low 32 bits of `x`."),
-        ("atomic_load", "flags: MemFlags, address: ptr -> T", INT, Barrier, "A sequentially consistent load."),
-        ("atomic_store", "flags: MemFlags, x: T, address: ptr", INT, Barrier, "A sequentially consistent store."),
+        ("atomic_load", "flags: MemFlags, address: ptr -> T", INT, Barrier, "An atomic load."),
+        ("atomic_store", "flags: MemFlags, x: T, address: ptr", INT, Barrier, "An atomic store."),
         ("atomic_rmw", "flags: MemFlags, op: AtomicOp, address: ptr, x: T -> T", INT, Barrier, "Combines memory with `x` atomically, and gives the old value."),
         ("atomic_cas", "flags: MemFlags, address: ptr, expected: T, new: T -> T", INT, Barrier, "Stores `new` if memory holds `expected`, atomically, and gives the old value."),
         ("fence", "", NONE, Barrier, "A sequentially consistent fence."),
@@ -211,10 +228,13 @@ pub fn table() -> Vec<Opcode> {
         ("fcopysign", BINARY, FLOAT, Pure, "`x` with the sign bit of `y`."),
         ("fmin", BINARY, FLOAT, Pure, "The minimum: NaN if either is, and -0 is below +0."),
         ("fmax", BINARY, FLOAT, Pure, "The maximum: NaN if either is, and -0 is below +0."),
+        ("fmin_num", BINARY, FLOAT, Pure, "`fmin`, but a quiet NaN gives the other operand. A signalling one may give either."),
+        ("fmax_num", BINARY, FLOAT, Pure, "`fmax`, but a quiet NaN gives the other operand. A signalling one may give either."),
         ("ceil", UNARY, FLOAT, Pure, "Rounds up to a whole number."),
         ("floor", UNARY, FLOAT, Pure, "Rounds down to a whole number."),
         ("trunc", UNARY, FLOAT, Pure, "Rounds towards zero to a whole number."),
         ("nearest", UNARY, FLOAT, Pure, "Rounds to the nearest whole number, ties to even."),
+        ("round", UNARY, FLOAT, Pure, "Rounds to the nearest whole number, ties away from zero."),
 
         ("bitcast", "x: same_size -> T", ANY, Pure, "The same bits as another type."),
         ("ireduce", "x: wider -> T", WORD, Pure, "Keeps the low bits."),
@@ -222,8 +242,8 @@ pub fn table() -> Vec<Opcode> {
         ("sextend", "x: narrower -> T", "I16 I32 I64 I128", Pure, "Widens with the sign."),
         ("isplit", "x: T -> half, half", "I16 I32 I64 I128", Pure, "The low and the high half."),
         ("iconcat", "low: T, high: T -> double", WORD, Pure, "Joins two halves."),
-        ("fpromote", "x: f32 -> T", "F64", Pure, "Widens a float."),
-        ("fdemote", "x: f64 -> T", "F32", Pure, "Narrows a float, rounding to nearest."),
+        ("fpromote", "x: narrower -> T", "F64 F128", Pure, "Widens a float."),
+        ("fdemote", "x: wider -> T", "F32 F64", Pure, "Narrows a float, rounding to nearest."),
         ("fcvt_from_uint", "x: int -> T", FLOAT, Pure, "Converts an unsigned integer, rounding to nearest."),
         ("fcvt_from_sint", "x: int -> T", FLOAT, Pure, "Converts a signed integer, rounding to nearest."),
         ("fcvt_to_uint", TO_INT, INT, Traps, "Truncates to an unsigned integer. Traps on NaN and out of range."),
@@ -250,6 +270,7 @@ fn parse((name, form, types, effect, doc): (Text, Text, Text, Effect, Text)) -> 
         types,
         effect,
         commutative: COMMUTATIVE.split(' ').any(|other| other == name),
+        hidden: effect == Effect::Internal || HIDDEN.split(' ').any(|other| other == name),
         doc,
     }
 }

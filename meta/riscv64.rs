@@ -154,7 +154,7 @@ fn floats(t: &mut Table) {
         field("fmt", Size(64)).at(25, 1).shown(names(&["s", "d"])),
         field("size", Size(64)).at(12, 1).shown(names(&["w", "d"])),
         choice("int", "Int", "W=0=w Wu=1=wu L=2=l Lu=3=lu").at(20, 2),
-        choice("rm", "Round", "Nearest=0=rne Zero=1=rtz Down=2=rdn Up=3=rup").at(12, 3),
+        choice("rm", "Round", "Nearest=0=rne Zero=1=rtz Down=2=rdn Up=3=rup Away=4=rmm").at(12, 3),
     ]);
     t.views.push(("fmt_w", "fmt", names(&["w", "d"])));
     for (mnemonic, funct7, funct3) in [

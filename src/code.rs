@@ -18,6 +18,9 @@ pub struct Code {
     pub(crate) relocations: Vec<Relocation>,
     pub(crate) traps: Vec<TrapSite>,
     pub(crate) stack_maps: Vec<StackMap>,
+    /// How to find the caller's registers, from each offset on. At entry the CFA is the stack
+    /// pointer, and the return address is in the link register.
+    pub(crate) unwind: Vec<(u32, Unwind)>,
     /// The functions that it declares, and the signatures that it expects of them.
     pub(crate) callees: Vec<(Symbol, Signature)>,
 }
@@ -39,6 +42,7 @@ impl Code {
             relocations: Vec::new(),
             traps: Vec::new(),
             stack_maps: Vec::new(),
+            unwind: Vec::new(),
             callees: func.callees.iter().map(declared).collect(),
         }
     }
@@ -93,6 +97,28 @@ impl Code {
         }
         Ok(())
     }
+}
+
+/// A change in how to unwind, as DWARF describes it and with its register numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unwind {
+    /// Where the caller's stack pointer is. The offset may be negative.
+    Cfa {
+        register: u16,
+        offset: i32,
+    },
+    /// The caller's value is at this offset from the CFA.
+    Saved {
+        register: u16,
+        offset: i32,
+    },
+    Restored {
+        register: u16,
+    },
+    Remember,
+    Recall,
+    /// The return address has been signed, or authenticated.
+    ToggleSigned,
 }
 
 /// A reference to a symbol, from instructions whose address fields are zero.

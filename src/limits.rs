@@ -10,11 +10,13 @@ pub(crate) const VALUES: usize = 1 << 24;
 pub(crate) const PARAMS: usize = 1 << 14;
 /// The alignment of a stack slot.
 pub(crate) const ALIGNMENT: usize = 1 << 20;
+/// Bytes in a structure that is passed by value.
+pub(crate) const BY_VALUE: usize = 1 << 28;
 /// Bytes in one frame, so that every offset into it fits in 32 signed bits.
 pub(crate) const FRAME: usize = 1 << 30;
 /// Values in one stack map: the section counts them in 16 bits.
 pub(crate) const RECORDED: usize = 0xffff;
-/// Bytes of shadow after one stack map.
+/// Bytes of shadow after one stack map, or in one patchpoint.
 pub(crate) const SHADOW: usize = 1 << 16;
 /// Bytes of code in one function, or in functions that are linked together.
 pub(crate) const CODE: usize = 1 << 30;

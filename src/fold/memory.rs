@@ -153,7 +153,7 @@ impl Rewriter<'_> {
     pub(super) fn barrier(&mut self, node: Node) -> Value {
         self.state.memory.forget(EVERY_CLASS, self.block);
         let inst = self.func.append(self.block, node, self.position);
-        if self.parts(node.ty) == 1 {
+        if node.ty != Type::I128 || !self.needs.legalize {
             return inst;
         }
         // An atomic on i128 cannot be split. It stays whole, and gives its halves as more results.
@@ -185,7 +185,10 @@ impl Rewriter<'_> {
         self.expand(node).unwrap_or_else(|| {
             let store = self.func.add(node, self.position);
             self.func.place(self.block, store);
-            self.state.memory.record_store(store, node.get(), self.block);
+            let flags: MemFlags = node.get();
+            // What a volatile store wrote need not be what is read back.
+            let known = if flags.is_volatile() { Value::NOTHING } else { store };
+            self.state.memory.record_store(known, flags, self.block);
             store
         })
     }
@@ -193,6 +196,11 @@ impl Rewriter<'_> {
     pub(super) fn make_load(&mut self, node: Node) -> Value {
         let node = self.simplify_address(node, 0);
         let flags: MemFlags = node.get();
+        if flags.is_volatile() {
+            return self
+                .expand(node)
+                .unwrap_or_else(|| self.func.append(self.block, node, self.position));
+        }
         let reuse = self.options.runs(Fold::Memory);
         let mut version = match flags.is_readonly() {
             true => FIRST_VERSION,

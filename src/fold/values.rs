@@ -3,7 +3,7 @@
 use super::{Rewriter, rules};
 use crate::Fold;
 use crate::ir::cfg::NONE;
-use crate::ir::{Block, Effect, Node, Opcode, Type, Value};
+use crate::ir::{Block, Effect, Node, Opcode, Value};
 
 /// How many simplifications may nest. This bounds the stack, and ends any cycle of rules.
 const MAX_DEPTH: u32 = 6;
@@ -115,7 +115,7 @@ impl Rewriter<'_> {
     fn simplify(&mut self, value: Value) -> Option<Value> {
         // The rules reckon in 64 bits. They meet 128-bit work once it has been split.
         let node = self.func.node(value);
-        let wide = node.ty == Type::I128 || self.func.ty(node.args[0]) == Type::I128;
+        let wide = node.ty.is_wide() || self.func.ty(node.args[0]).is_wide();
         if wide || self.depth == MAX_DEPTH || !self.options.runs(Fold::Simplify) {
             return None;
         }

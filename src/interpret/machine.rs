@@ -2,10 +2,10 @@
 
 use super::library::ROUTINES;
 use super::memory::{Layout, Memory, TOP};
-use super::{Interpreter, Stop, float, integer, undefined};
+use super::{Interpreter, Stop, float, integer, stack, undefined};
 use crate::ir::{
-    Block, Effect, FuncRef, Function, Global, GlobalData, MemFlags, Name, Node, Opcode, Purpose,
-    Scalar, Signature, TrapCode, Type, Value,
+    Block, Callable, Effect, FuncRef, Function, Global, GlobalData, MemFlags, Name, Node, Opcode,
+    Purpose, Scalar, Signature, TrapCode, Type, Value,
 };
 use crate::{Error, ErrorKind, Result, limits};
 use rustc_hash::FxHashMap;
@@ -26,8 +26,12 @@ struct Frame<'a> {
     base: usize,
     /// The address of the caller's frame pointer and the return address, as on a real machine.
     record: u64,
-    /// The address of its slots, which is also its stack pointer.
+    /// The address of its slots, which is the end of its fixed frame.
     slots: u64,
+    /// The address of its extra arguments.
+    extra: u64,
+    /// The stack pointer before the call.
+    above: u64,
 }
 
 impl Frame<'_> {
@@ -58,7 +62,7 @@ impl<'a> Machine<'a> {
     pub fn run(mut self, index: usize, args: &[Scalar]) -> Result<Vec<Scalar>, Stop> {
         self.passed.extend(args);
         let func = &self.program.functions[index];
-        self.enter(index).map_err(|stop| stop.map_error(|error| func.blame(error)))?;
+        self.enter(index, TOP).map_err(|stop| stop.map_error(|error| func.blame(error)))?;
         while let Some(&frame) = self.frames.last() {
             let blame = |error| frame.func.blame_inst(frame.inst(), error);
             self.step(&frame).map_err(|stop| stop.map_error(blame))?;
@@ -144,7 +148,11 @@ impl<'a> Machine<'a> {
             FuncAddr => address_of(self.find(&func.callees[node.get::<FuncRef>().index()].name)?),
             SymbolValue | TlsValue => self.global(frame, node.get())?,
             GetFramePointer => frame.record,
-            GetStackPointer => frame.slots,
+            GetStackPointer => self.memory.pointer,
+            StackAlloc | StackSave | StackRestore | VaStart | VaCopy | VaArg => {
+                let args = [args[0], args[1]].map(|arg| arg.bits() as u64);
+                return stack::evaluate(&mut self.memory, node, args, [frame.slots, frame.extra]);
+            }
             GetReturnAddress => self.load_word(MemFlags::trusted(), frame.record + 8)?,
             AtomicLoad | AtomicStore | AtomicRmw | AtomicCas => return self.atomic(node, args),
             _ if matches!(node.op.effect(), Effect::Load | Effect::Store) => {
@@ -261,19 +269,39 @@ impl<'a> Machine<'a> {
         x: Scalar,
         used: &Signature,
     ) -> Result<(), Stop> {
-        let index = match node.op {
+        let func = frame.func;
+        let (callee, args) = match node.op {
             Opcode::Call | Opcode::ReturnCall => {
-                self.find(&frame.func.callees[node.get::<FuncRef>().index()].name)?
+                (Some(Callable::Function(node.get())), func.listed(node))
             }
-            _ => self.find_at(x.bits() as u64)?,
+            op if op.is_site() => (func.site(node).callee, func.site_operands(node).args),
+            _ => (None, func.listed(node)),
         };
-        self.pass(frame, frame.func.listed(node));
+        let index = match callee {
+            Some(Callable::Function(callee)) => self.find(&func.callees[callee.index()].name)?,
+            // Nothing is called, so any result is some value.
+            Some(Callable::Address(_, 0)) if node.op == Opcode::Patchpoint => {
+                self.go_to(frame.block, frame.at + 1);
+                return Ok(());
+            }
+            Some(Callable::Address(_, address)) => self.find_at(address)?,
+            Some(Callable::Pointer(..)) => {
+                let pointer = func.site_operands(node).pointer.unwrap_or_default();
+                self.find_at(self.get(frame, pointer).bits() as u64)?
+            }
+            None => self.find_at(x.bits() as u64)?,
+        };
+        self.pass(frame, args);
         if let Some(callee) = self.program.functions.get(index) {
             check_signature(used, callee.name(), &callee.signature)?;
+            let above = if node.op.is_tail_call() { frame.above } else { self.memory.pointer };
+            // A structure is copied before the frame that may hold it is given up.
+            let copies = used.params.iter().any(|p| matches!(p.purpose, Purpose::ByValue { .. }));
             if node.op.is_tail_call() {
-                self.leave();
+                self.frames.pop();
+                self.memory.pointer = if copies { self.memory.pointer } else { above };
             }
-            return self.enter(index);
+            return self.enter(index, above);
         }
         let (name, routine) = ROUTINES[index - self.program.functions.len()];
         let mut signature = routine.signature();
@@ -283,13 +311,16 @@ impl<'a> Machine<'a> {
         let (result, bytes) = routine.call(&self.passed, &mut self.memory)?;
         self.steps += bytes / 64;
         self.passed.clear();
-        self.passed.push(result);
+        self.passed.extend((!used.results.is_empty()).then_some(result));
+        if node.op.is_tail_call() {
+            self.leave();
+        }
         self.resume();
         Ok(())
     }
 
     /// Starts a function, with the arguments that were passed.
-    fn enter(&mut self, index: usize) -> Result<(), Stop> {
+    fn enter(&mut self, index: usize, above: u64) -> Result<(), Stop> {
         let func = &self.program.functions[index];
         let caller = self.frames.last();
         let base = caller.map_or(0, |caller| caller.base + caller.func.nodes.len());
@@ -301,12 +332,14 @@ impl<'a> Machine<'a> {
         // An operand that an instruction lacks, such as a carry, reads as zero.
         self.values[base + Value::NOTHING.index()] = 0;
 
+        let extra = stack::receive(&mut self.memory, &func.signature, &mut self.passed)?;
         let record = self.memory.reserve(16, 16)?;
         let link = Scalar::from_bits(Type::I128, u128::from(link[1]) << 64 | u128::from(link[0]));
         self.memory.store(MemFlags::trusted(), record, link)?;
         let layout = self.layouts.entry(index).or_insert_with(|| Layout::of(func));
         let slots = self.memory.reserve(layout.size, layout.align)?;
-        let frame = Frame { func, index, block: Block::ENTRY, at: 0, base, record, slots };
+        let frame =
+            Frame { func, index, block: Block::ENTRY, at: 0, base, record, slots, extra, above };
         self.receive(&frame, func.params(Block::ENTRY).iter().copied());
         self.frames.push(frame);
         match func.stack_limit {
@@ -318,8 +351,7 @@ impl<'a> Machine<'a> {
     }
 
     fn leave(&mut self) {
-        self.frames.pop();
-        self.memory.pointer = self.frames.last().map_or(TOP, |caller| caller.slots);
+        self.memory.pointer = self.frames.pop().map_or(TOP, |frame| frame.above);
     }
 
     /// Gives the results that were passed to the call that waits for them, if any.
@@ -345,7 +377,7 @@ fn address_of(index: usize) -> u64 {
 }
 
 fn check_signature(used: &Signature, name: &str, defined: &Signature) -> Result<()> {
-    if used.can_call(defined) {
+    if used.agrees_with(defined) && used.can_call(defined) {
         return Ok(());
     }
     Err(Error::invalid(format!("{} is called as {used}, but defined as {defined}", Name(name))))

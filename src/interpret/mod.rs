@@ -7,6 +7,7 @@ mod integer;
 mod library;
 mod machine;
 mod memory;
+mod stack;
 
 use crate::ir::{Function, Name, Scalar, TrapCode};
 use crate::{Error, ErrorKind, Result};

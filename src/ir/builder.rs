@@ -3,8 +3,8 @@
 use super::variables::Variables;
 use super::{
     AtomicOp, Block, Callee, Edge, FloatCC, FuncRef, Function, Global, GlobalData, IntCC, List,
-    MemFlags, Node, Opcode, Position, Region, RegionData, SigRef, Signature, Site, SiteData,
-    SlotData, StackSlot, TrapCode, Type, Value, Variable,
+    MemFlags, Node, Opcode, Position, Region, RegionData, SigRef, Signature, SlotData, StackSlot,
+    TrapCode, Type, Value, Variable,
 };
 use crate::{Error, Result};
 use smallvec::SmallVec;
@@ -45,6 +45,8 @@ pub struct Builder {
     pub(crate) current: Block,
     pub(crate) position: Position,
     pub(super) variables: Variables,
+    /// The slots that hold roots during statepoints.
+    pub(super) root_slots: Vec<StackSlot>,
     mistake: Option<Error>,
 }
 
@@ -77,7 +79,7 @@ impl private::Sealed for i64 {
 
 /// The results of a call, as a slice of values.
 #[derive(Clone, Debug)]
-pub struct Results(SmallVec<[Value; 4]>);
+pub struct Results(pub(super) SmallVec<[Value; 4]>);
 
 impl std::ops::Deref for Results {
     type Target = [Value];
@@ -99,7 +101,14 @@ impl Builder {
             func.add_param(current, func.signature.params[index].ty, Position::NONE);
         }
         let variables = Variables::default();
-        Self { func, current, position: Position::NONE, variables, mistake: None }
+        Self {
+            func,
+            current,
+            position: Position::NONE,
+            variables,
+            root_slots: Vec::new(),
+            mistake: None,
+        }
     }
 
     /// Turns variables into SSA, and verifies the function.
@@ -327,7 +336,10 @@ impl Builder {
         self.push_with(Node::new(Opcode::CallIndirect, Type::VOID, [callee]).with(signature), args)
     }
 
-    /// Replaces this call with another. Both functions need the `tail` convention.
+    /// Replaces this call with another, if both functions have the `tail` convention.
+    ///
+    /// If neither has, it does so where the callee's stack arguments fit in this function's own
+    /// and none is a structure. Otherwise it is a call and a return.
     pub fn return_call(&mut self, callee: FuncRef, args: &[Value]) {
         self.push_with(Node::new(Opcode::ReturnCall, Type::VOID, []).with(callee), args);
     }
@@ -336,14 +348,6 @@ impl Builder {
     pub fn return_call_indirect(&mut self, signature: SigRef, callee: Value, args: &[Value]) {
         let node = Node::new(Opcode::ReturnCallIndirect, Type::VOID, [callee]);
         self.push_with(node.with(signature), args);
-    }
-
-    /// Records under `id` where `values` are at this point, and keeps the next `shadow` bytes
-    /// free of branch targets and return addresses so that they can be patched.
-    pub fn stackmap(&mut self, id: u64, shadow: u32, values: &[Value]) {
-        let site = Site::new(self.func.sites.len());
-        self.func.sites.push(SiteData { id, shadow });
-        self.push_with(Node::new(Opcode::Stackmap, Type::VOID, []).with(site), values);
     }
 
     pub(crate) fn push_with(&mut self, node: Node, values: &[Value]) -> Results {

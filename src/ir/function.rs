@@ -2,8 +2,8 @@
 
 use super::list::GrowingList;
 use super::{
-    Block, Effect, FuncRef, Global, List, MemFlags, Name, Node, Opcode, SigRef, Signature, Type,
-    Value,
+    Attributes, Block, Effect, FuncRef, Global, List, MemFlags, Name, Node, Opcode, SigRef,
+    Signature, SiteData, Type, Value,
 };
 use crate::Error;
 use std::sync::Arc;
@@ -18,6 +18,7 @@ pub(crate) type Symbol = Arc<str>;
 pub struct Function {
     pub(crate) name: Symbol,
     pub(crate) signature: Signature,
+    pub(crate) attributes: Attributes,
     pub(crate) slots: Vec<SlotData>,
     pub(crate) signatures: Vec<Signature>,
     pub(crate) callees: Vec<Callee>,
@@ -104,12 +105,6 @@ pub(crate) struct RegionData {
     pub description: Arc<str>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SiteData {
-    pub id: u64,
-    pub shadow: u32,
-}
-
 impl Function {
     /// The name, without the `%` that it has in text.
     pub fn name(&self) -> &str {
@@ -135,6 +130,7 @@ impl Function {
         Self {
             name,
             signature,
+            attributes: Attributes::default(),
             slots: Vec::new(),
             signatures: Vec::new(),
             callees: Vec::new(),
@@ -157,6 +153,7 @@ impl Function {
     pub(crate) fn reset_like(&mut self, other: &Self) {
         self.name.clone_from(&other.name);
         self.signature.clone_from(&other.signature);
+        self.attributes.clone_from(&other.attributes);
         self.slots.clone_from(&other.slots);
         self.signatures.clone_from(&other.signatures);
         self.callees.clone_from(&other.callees);
@@ -237,6 +234,7 @@ impl Function {
                 Some(self.callees.get(node.get::<FuncRef>().index())?.signature)
             }
             Opcode::CallIndirect | Opcode::ReturnCallIndirect => Some(node.get()),
+            Opcode::Patchpoint | Opcode::Statepoint => self.site_signature(self.site(node)),
             _ => None,
         }
     }

@@ -151,6 +151,14 @@ impl fmt::Debug for TrapCode {
     }
 }
 
+/// What an atomic access orders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ordering {
+    Relaxed,
+    AcquireRelease,
+    Sequential,
+}
+
 /// Promises about a memory access. A broken promise makes the program's behaviour undefined.
 //
 // Bits 0-7 are switches, 8-15 the trap code (0: cannot trap), 16-31 the region plus one (0: any).
@@ -163,12 +171,18 @@ impl MemFlags {
     const CAN_MOVE: u32 = 4;
     const LITTLE: u32 = 8;
     const BIG: u32 = 16;
-    pub(crate) const SWITCHES: [(u32, &str); 5] = [
+    const VOLATILE: u32 = 32;
+    const RELAXED: u32 = 64;
+    const ACQUIRE_RELEASE: u32 = 128;
+    pub(crate) const SWITCHES: [(u32, &str); 8] = [
         (Self::ALIGNED, "aligned"),
         (Self::READONLY, "readonly"),
         (Self::CAN_MOVE, "can_move"),
         (Self::LITTLE, "little"),
         (Self::BIG, "big"),
+        (Self::VOLATILE, "volatile"),
+        (Self::RELAXED, "relaxed"),
+        (Self::ACQUIRE_RELEASE, "acq_rel"),
     ];
     pub(crate) const MAX_REGIONS: usize = 0xffff;
 
@@ -206,6 +220,30 @@ impl MemFlags {
         Self(self.0 & !Self::LITTLE | Self::BIG)
     }
 
+    /// The access is made exactly as written: never removed, repeated, merged or moved.
+    #[must_use]
+    pub const fn volatile(self) -> Self {
+        Self(self.0 | Self::VOLATILE)
+    }
+
+    /// An atomic need order no other access. Without this it is sequentially consistent.
+    #[must_use]
+    pub const fn relaxed(self) -> Self {
+        Self(self.0 | Self::RELAXED)
+    }
+
+    /// An atomic need only acquire what it reads and release what it writes: `acq_rel` in text.
+    #[must_use]
+    pub const fn acquire(self) -> Self {
+        Self(self.0 | Self::ACQUIRE_RELEASE)
+    }
+
+    /// The same as [`acquire`](Self::acquire), by the name that suits a store.
+    #[must_use]
+    pub const fn release(self) -> Self {
+        self.acquire()
+    }
+
     /// The access cannot fault, so it goes if its result is unused.
     #[must_use]
     pub const fn notrap(self) -> Self {
@@ -230,6 +268,24 @@ impl MemFlags {
 
     pub(crate) fn region(self) -> Option<Region> {
         (self.0 >> 16).checked_sub(1).map(Region)
+    }
+
+    pub(crate) const fn is_volatile(self) -> bool {
+        self.0 & Self::VOLATILE != 0
+    }
+
+    /// Whether a load must happen even if nothing uses it.
+    pub(crate) const fn is_observable(self) -> bool {
+        self.trap_code().is_some() || self.is_volatile()
+    }
+
+    /// The stronger, if two are named.
+    pub(crate) const fn ordering(self) -> Ordering {
+        match (self.0 & Self::ACQUIRE_RELEASE, self.0 & Self::RELAXED) {
+            (0, 0) => Ordering::Sequential,
+            (0, _) => Ordering::Relaxed,
+            _ => Ordering::AcquireRelease,
+        }
     }
 
     pub(crate) const fn is_readonly(self) -> bool {

@@ -3,6 +3,7 @@
 //! Make a [`Function`] with a [`Builder`], or read one with [`crate::clif`]. Its text is a
 //! superset of Cranelift's CLIF, with CLIF's meaning.
 
+mod attributes;
 mod builder;
 pub(crate) mod cfg;
 mod entities;
@@ -17,6 +18,7 @@ mod opcode;
 mod print;
 mod scalar;
 mod signature;
+mod site;
 mod types;
 mod uses;
 mod variables;
@@ -29,12 +31,13 @@ pub use immediates::{AtomicOp, FloatCC, IntCC, MemFlags, TrapCode};
 pub use module::{Binding, Data, Linkage, Module, Visibility};
 pub use scalar::Scalar;
 pub use signature::{CallConv, Param, Signature};
+pub use site::{Callable, Exit, Root};
 pub use types::Type;
 
+pub(crate) use attributes::{Attributes, FramePointer};
 pub(crate) use entities::Site;
-pub(crate) use function::{
-    Callee, Edge, GlobalData, Position, RegionData, SiteData, SlotData, Symbol,
-};
+pub(crate) use function::{Callee, Edge, GlobalData, Position, RegionData, SlotData, Symbol};
+pub(crate) use immediates::Ordering;
 pub(crate) use list::List;
 #[allow(unused_imports)]
 pub(crate) use module::{Alias, Hook, Import, Reference};
@@ -42,4 +45,5 @@ pub(crate) use node::Node;
 pub(crate) use opcode::{Effect, Field, Opcode, Slot};
 pub(crate) use print::Name;
 pub(crate) use signature::{Extension, Purpose};
+pub(crate) use site::{RootData, SiteData};
 pub(crate) use uses::Uses;

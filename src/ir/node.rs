@@ -56,7 +56,7 @@ impl Node {
     pub fn must_run(&self) -> bool {
         match self.op.effect() {
             Effect::Rebuilt | Effect::Pure | Effect::Guarded | Effect::Internal => false,
-            Effect::Load => self.get::<MemFlags>().trap_code().is_some(),
+            Effect::Load => self.get::<MemFlags>().is_observable(),
             Effect::Traps | Effect::Store | Effect::Barrier | Effect::Terminator => true,
         }
     }

@@ -75,7 +75,7 @@ pub(crate) enum Field {
     Global,
     FuncRef,
     SigRef,
-    /// A stack map's id and shadow.
+    /// A stack map's id and size.
     Site,
     /// `(v1, v2)`
     Arguments,
@@ -83,6 +83,8 @@ pub(crate) enum Field {
     Returned,
     /// `[v1, v2]`
     Recorded,
+    /// `fn0(v1), [v2]`
+    SiteCall,
     /// `block1(v1)`
     Edge,
     /// `block1, block2`
@@ -129,7 +131,7 @@ impl Info {
 impl Opcode {
     /// The name of every instruction of the text format.
     pub(crate) fn names() -> impl Iterator<Item = &'static str> {
-        TABLE.iter().filter(|info| info.effect != Effect::Internal).map(|info| info.name)
+        TABLE.iter().map(|info| info.name).filter(|name| Self::from_name(name).is_some())
     }
 
     #[inline]
@@ -145,6 +147,10 @@ impl Opcode {
     #[inline]
     pub(crate) fn is_branch(self) -> bool {
         matches!(self, Self::Jump | Self::Brif | Self::BrTable)
+    }
+
+    pub(crate) fn is_site(self) -> bool {
+        matches!(self, Self::Stackmap | Self::Patchpoint | Self::Statepoint)
     }
 
     pub(crate) fn is_tail_call(self) -> bool {

@@ -1,7 +1,7 @@
 //! Prints functions as text that the CLIF reader reads back.
 
 use super::{
-    AtomicOp, Block, Edge, Field, FloatCC, Function, GlobalData, IntCC, List, MemFlags, Node, Site,
+    AtomicOp, Block, Edge, Field, FloatCC, Function, GlobalData, IntCC, List, MemFlags, Node,
     TrapCode, Type, Value, literal,
 };
 use std::fmt::{self, Display, Formatter, Write, from_fn};
@@ -50,7 +50,7 @@ impl Display for Name<'_> {
 }
 
 /// A string, with `"`, `\` and control characters as `\` and two hexadecimal digits.
-fn quoted(text: &str) -> impl Display {
+pub(crate) fn quoted(text: &str) -> impl Display {
     from_fn(move |f| {
         f.write_char('"')?;
         for c in text.chars() {
@@ -107,7 +107,11 @@ impl Function {
     }
 
     fn value_list(&self, list: List) -> impl Display {
-        commas(self.values(list).iter().map(|&value| self.value_name(value)))
+        self.names(self.values(list))
+    }
+
+    pub(super) fn names(&self, values: &[Value]) -> impl Display {
+        commas(values.iter().map(|&value| self.value_name(value)))
     }
 
     fn edge_text(&self, edges: &[Edge]) -> impl Display {
@@ -176,10 +180,8 @@ impl Function {
             Field::Global => write!(f, " gv{}", node.tag),
             Field::FuncRef => write!(f, " fn{}", node.tag),
             Field::SigRef => write!(f, " sig{}", node.tag),
-            Field::Site => {
-                let site = self.sites[node.get::<Site>().index()];
-                write!(f, " {}, {}", site.id, site.shadow)
-            }
+            Field::Site => write!(f, " {}, {}", self.site(node).id, self.site(node).bytes),
+            Field::SiteCall => self.write_site_call(f, node),
             Field::Arguments => write!(f, "({})", self.value_list(node.get())),
             Field::Returned if node.get::<List>().len == 0 => Ok(()),
             Field::Returned => write!(f, " {}", self.value_list(node.get())),
@@ -194,6 +196,7 @@ impl Function {
 
     fn write_declarations(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let word = |present: bool, word: &'static str| if present { word } else { "" };
+        self.attributes.fmt(f)?;
         for (index, slot) in self.slots.iter().enumerate() {
             writeln!(f, "    ss{index} = explicit_slot {}, align = {}", slot.size, slot.align)?;
         }

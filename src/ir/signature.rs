@@ -8,7 +8,7 @@ use std::fmt;
 keywords! {
     /// A calling convention.
     ///
-    /// All but `Tail` compile as the target's C convention, so a function in another system's
+    /// All but `Tail`, `Llvm` and `AnyReg` compile as the target's C convention, so a function in another system's
     /// convention may only be called by eyot's code.
     #[non_exhaustive]
     CallConv {
@@ -26,6 +26,11 @@ keywords! {
         Winch "winch",
         /// In Cranelift, keeps every register. Here only its callers in eyot's code lose nothing.
         PreserveAll "preserve_all",
+        /// The C convention as LLVM extends it to several results.
+        Llvm "llvm",
+        /// For patchpoints alone: arguments and the result are in any registers, and the callee
+        /// keeps every register that is live.
+        AnyReg "anyreg",
     }
 }
 
@@ -45,8 +50,20 @@ pub(crate) enum Purpose {
     VmContext,
     /// Where a result in memory goes.
     StructReturn,
+    /// Points at a structure of which the callee gets a copy. `align` is a power of two's exponent.
+    ByValue {
+        size: u32,
+        align: u8,
+    },
+    /// The first of `len` that go all in registers or all on the stack, where the convention says so.
+    Array {
+        len: u32,
+        align: u8,
+    },
     /// The low half of what was an `i128`; the high half follows.
-    LowHalf,
+    LowHalf {
+        even_register: bool,
+    },
 }
 
 /// A parameter or result of a [`Signature`].
@@ -73,6 +90,21 @@ impl Param {
         Self { purpose: Purpose::StructReturn, ..Self::new(Type::I64) }
     }
 
+    /// The address of a structure that is passed by value: `i64 sarg(size, align)` in text.
+    ///
+    /// The callee gets the address of a copy of its own. This is LLVM's `byval`.
+    pub const fn by_value(size: u32, align: u32) -> Self {
+        Self { purpose: Purpose::ByValue { size, align: exponent(align) }, ..Self::new(Type::I64) }
+    }
+
+    /// The first of `len` parameters of one type that are one array: `array(len, align)` in text.
+    ///
+    /// AArch64 passes a small structure so: all in registers, or else packed on the stack.
+    #[must_use]
+    pub const fn starting_array(self, len: u32, align: u32) -> Self {
+        Self { purpose: Purpose::Array { len, align: exponent(align) }, ..self }
+    }
+
     /// Passed zero-extended, as C passes unsigned types of 8 and 16 bits: `uext` in text.
     ///
     /// Leave it off a `uint32_t`, which RISC-V's C convention sign-extends.
@@ -93,6 +125,11 @@ impl Param {
     }
 }
 
+/// Of the least power of two that is no less than `align`.
+const fn exponent(align: u32) -> u8 {
+    (align as u64).next_power_of_two().trailing_zeros() as u8
+}
+
 impl From<Type> for Param {
     fn from(ty: Type) -> Self {
         Self::new(ty)
@@ -105,6 +142,9 @@ pub struct Signature {
     pub(crate) params: SmallVec<[Param; 10]>,
     pub(crate) results: SmallVec<[Param; 4]>,
     pub(crate) conv: CallConv,
+    /// If it is variadic, how many of the parameters are not extra arguments.
+    pub(crate) fixed: Option<u32>,
+    pub(crate) returns_twice: bool,
 }
 
 impl Signature {
@@ -123,6 +163,8 @@ impl Signature {
             params: params.into_iter().collect(),
             results: results.into_iter().collect(),
             conv: CallConv::SystemV,
+            fixed: None,
+            returns_twice: false,
         }
     }
 
@@ -130,6 +172,20 @@ impl Signature {
     #[must_use]
     pub fn with_call_conv(self, conv: CallConv) -> Self {
         Self { conv, ..self }
+    }
+
+    /// The signature of a C function that takes more arguments after its first `fixed`.
+    ///
+    /// For a call, list the extra arguments as parameters too, promoted as C promotes them.
+    #[must_use]
+    pub fn variadic(self, fixed: usize) -> Self {
+        Self { fixed: Some(fixed.try_into().unwrap_or(u32::MAX)), ..self }
+    }
+
+    /// The signature of a function that may return more than once, as `setjmp` does.
+    #[must_use]
+    pub fn returning_twice(self) -> Self {
+        Self { returns_twice: true, ..self }
     }
 
     /// The parameters.
@@ -149,10 +205,16 @@ impl Signature {
 
     /// Whether a call with this signature may reach a function defined with `other`.
     pub(crate) fn can_call(&self, other: &Self) -> bool {
-        let same = |a: &[Param], b: &[Param]| a.iter().map(|p| p.ty).eq(b.iter().map(|p| p.ty));
-        same(&self.params, &other.params)
-            && same(&self.results, &other.results)
+        // C may call a function by a type other than its own.
+        (self.conv == CallConv::Llvm || self.agrees_with(other))
             && (self.conv == CallConv::Tail) == (other.conv == CallConv::Tail)
+    }
+
+    /// Whether a call with this signature has the types of a function defined with `other`.
+    pub(crate) fn agrees_with(&self, other: &Self) -> bool {
+        let same = |a: &[Param], b: &[Param]| a.iter().map(|p| p.ty).eq(b.iter().map(|p| p.ty));
+        let fixed = other.fixed.and(self.fixed).and_then(|count| self.params.get(..count as usize));
+        same(fixed.unwrap_or(&self.params), &other.params) && same(&self.results, &other.results)
     }
 }
 
@@ -160,7 +222,7 @@ impl Signature {
 impl Clone for Signature {
     fn clone(&self) -> Self {
         let (params, results) = (self.params[..].into(), self.results[..].into());
-        Self { params, results, conv: self.conv }
+        Self { params, results, ..*self }
     }
 }
 
@@ -171,23 +233,28 @@ impl fmt::Display for Param {
             Extension::Zero => " uext",
             Extension::Sign => " sext",
         };
-        let purpose = match self.purpose {
-            Purpose::Normal | Purpose::LowHalf => "",
-            Purpose::VmContext => " vmctx",
-            Purpose::StructReturn => " sret",
-        };
-        write!(f, "{}{extension}{purpose}", self.ty)
+        write!(f, "{}{extension}", self.ty)?;
+        match self.purpose {
+            Purpose::Normal | Purpose::LowHalf { .. } => Ok(()),
+            Purpose::VmContext => f.write_str(" vmctx"),
+            Purpose::StructReturn => f.write_str(" sret"),
+            Purpose::ByValue { size, align } => write!(f, " sarg({size}, {})", 1u64 << align),
+            Purpose::Array { len, align } => write!(f, " array({len}, {})", 1u64 << align),
+        }
     }
 }
 
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list =
-            |items: &[Param]| items.iter().map(Param::to_string).collect::<Vec<_>>().join(", ");
-        write!(f, "({})", list(&self.params))?;
-        if !self.results.is_empty() {
-            write!(f, " -> {}", list(&self.results))?;
+        let list = |items: &[Param]| items.iter().map(Param::to_string).collect::<Vec<_>>();
+        let mut params = list(&self.params);
+        if let Some(fixed) = self.fixed {
+            params.insert(params.len().min(fixed as usize), "...".into());
         }
-        write!(f, " {}", self.conv)
+        write!(f, "({})", params.join(", "))?;
+        if !self.results.is_empty() {
+            write!(f, " -> {}", list(&self.results).join(", "))?;
+        }
+        write!(f, " {}{}", self.conv, if self.returns_twice { " returns_twice" } else { "" })
     }
 }

@@ -11,7 +11,7 @@ pub struct Type(u16);
 
 const FLOAT: u16 = 8;
 
-const NAMES: [(Type, &str); 7] = [
+const NAMES: [(Type, &str); 9] = [
     (Type::I32, "i32"),
     (Type::I64, "i64"),
     (Type::I8, "i8"),
@@ -19,6 +19,8 @@ const NAMES: [(Type, &str); 7] = [
     (Type::I128, "i128"),
     (Type::F32, "f32"),
     (Type::F64, "f64"),
+    (Type::F16, "f16"),
+    (Type::F128, "f128"),
 ];
 
 impl Type {
@@ -34,10 +36,14 @@ impl Type {
     pub const I64: Self = Self(6);
     /// A 128-bit integer.
     pub const I128: Self = Self(7);
+    /// An IEEE 754 half-precision float.
+    pub const F16: Self = Self(FLOAT | 4);
     /// An IEEE 754 single-precision float.
     pub const F32: Self = Self(FLOAT | 5);
     /// An IEEE 754 double-precision float.
     pub const F64: Self = Self(FLOAT | 6);
+    /// An IEEE 754 quadruple-precision float, whose arithmetic is done by library calls.
+    pub const F128: Self = Self(FLOAT | 7);
 
     /// The size in bits.
     pub const fn bits(self) -> u32 {
@@ -57,6 +63,11 @@ impl Type {
     /// Whether this is a scalar float.
     pub const fn is_float(self) -> bool {
         self.0 & FLOAT != 0
+    }
+
+    /// Whether this is a scalar that legalising splits into two words.
+    pub(crate) const fn is_wide(self) -> bool {
+        matches!(self, Self::I128 | Self::F128)
     }
 
     pub(crate) fn from_name(name: &str) -> Option<Self> {

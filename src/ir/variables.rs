@@ -135,6 +135,7 @@ fn zero(func: &mut Function, ty: Type) -> Value {
         Type::F32 => Node::f32const(0),
         Type::F64 => Node::f64const(0),
         Type::I128 => Node::uextend(ty, zero(func, Type::I64)),
+        Type::F16 | Type::F128 => Node::bitcast(ty, zero(func, ty.as_int())),
         _ => Node::iconst(ty, 0),
     };
     func.append(Block::ENTRY, node, Position::NONE)

@@ -3,7 +3,7 @@
 use super::cfg::{Cfg, NONE};
 use super::{
     Block, CallConv, Field, Function, Global, GlobalData, MemFlags, Node, Opcode, Param, Purpose,
-    Signature, Site, Slot, Type, Value,
+    Signature, Slot, Type, Value,
 };
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -49,14 +49,17 @@ impl Function {
         for signature in self.signatures.iter().chain([&self.signature]) {
             verify_signature(signature)?;
         }
+        let Signature { params, fixed, conv, .. } = &self.signature;
+        let named = fixed.is_none_or(|fixed| fixed as usize == params.len());
+        require!(named, "a function's own signature must end at its `...`");
+        require!(*conv != CallConv::AnyReg, "only a patchpoint can have the `anyreg` convention");
+        if self.attributes.align > 0 {
+            verify_alignment("the function", self.attributes.align)?;
+        }
         let entry = self.params(Block::ENTRY);
         self.verify_list("the entry block's parameters", entry, types(&self.signature.params))?;
         for (index, slot) in self.slots.iter().enumerate() {
-            require!(
-                slot.align.is_power_of_two(),
-                "the alignment of ss{index} is not a power of two"
-            );
-            limits::check("bytes of alignment", slot.align as usize, limits::ALIGNMENT)?;
+            verify_alignment(format_args!("ss{index}"), slot.align)?;
         }
         let symbols = self.globals.iter().filter_map(|global| match global {
             GlobalData::Symbol { name, .. } => Some(&**name),
@@ -115,7 +118,9 @@ impl Function {
                 Field::Global => ("global", node.tag, self.globals.len()),
                 Field::FuncRef => ("callee", node.tag, self.callees.len()),
                 Field::SigRef => ("signature", node.tag, self.signatures.len()),
-                Field::Index => ("parameter", node.tag, self.signature.params.len()),
+                Field::Index if node.op == Opcode::LoadParam => {
+                    ("parameter", node.tag, self.signature.params.len())
+                }
                 Field::MemFlags => match node.get::<MemFlags>().region() {
                     Some(region) => ("region", region.0, self.regions.len()),
                     None => continue,
@@ -139,6 +144,14 @@ impl Function {
             let (fits, kind, bound) = match slot {
                 Slot::AnyInt => (found.is_int(), "an integer", None),
                 Slot::AnyFloat => (found.is_float(), "a float", None),
+                Slot::Narrower if ty.is_float() => (
+                    found.is_float() && found.bits() < ty.bits(),
+                    "a float narrower than ",
+                    Some(ty),
+                ),
+                Slot::Wider if ty.is_float() => {
+                    (found.is_float() && found.bits() > ty.bits(), "a float wider than ", Some(ty))
+                }
                 Slot::Narrower => (
                     found.is_int() && found.bits() < ty.bits(),
                     "an integer narrower than ",
@@ -156,6 +169,9 @@ impl Function {
         // A value of another function may have had no type yet when the builder asked for it.
         let consistent = info.results.first().is_none_or(|slot| slot.result_type(ty) == node.ty);
         require!(consistent, "an operand is not a value of this function");
+        if node.op.is_site() {
+            self.verify_site(node)?;
+        }
         if let Some(signature) = self.call_signature(node) {
             self.verify_call(node, &self.signatures[signature.index()])?;
         }
@@ -200,10 +216,15 @@ impl Function {
                     if wanted { "a `tls`" } else { "a plain" }
                 );
             }
-            Opcode::Stackmap => {
-                limits::check("values in a stack map", self.listed(node).len(), limits::RECORDED)?;
-                let shadow = self.sites[node.get::<Site>().index()].shadow;
-                limits::check("bytes of shadow", shadow as usize, limits::SHADOW)?;
+            Opcode::StackAlloc => {
+                verify_alignment("the allocation", node.tag)?;
+                if self.stack_limit.is_some() {
+                    return Err(Error::unsupported("`stack_alloc` cannot keep to a stack limit")
+                        .help("allocate on the heap, or rely on stack probes"));
+                }
+            }
+            Opcode::VaStart => {
+                require!(self.signature.fixed.is_some(), "`va_start` needs a variadic function");
             }
             _ => {}
         }
@@ -211,11 +232,20 @@ impl Function {
     }
 
     fn verify_call(&self, node: &Node, signature: &Signature) -> Result<()> {
-        self.verify_list("the call's arguments", self.listed(node), types(&signature.params))?;
+        let args =
+            if node.op.is_site() { self.site_operands(node).args } else { self.listed(node) };
+        self.verify_list("the call's arguments", args, types(&signature.params))?;
+        let fitting = signature.conv != CallConv::AnyReg || node.op == Opcode::Patchpoint;
+        require!(fitting, "only a patchpoint can have the `anyreg` convention");
         if node.op.is_tail_call() {
-            let both = signature.conv == CallConv::Tail && self.signature.conv == CallConv::Tail;
-            require!(both, "a tail call needs the `tail` convention on the caller and the callee");
-            let same = signature.results == self.signature.results;
+            let (theirs, ours) = (&signature.results, &self.signature.results);
+            let pops = signature.conv == CallConv::Tail;
+            let alike = pops == (self.signature.conv == CallConv::Tail);
+            require!(
+                alike,
+                "a tail call needs the `tail` convention on both functions, or on neither"
+            );
+            let same = if pops { theirs == ours } else { types(theirs).eq(types(ours)) };
             require!(same, "a tail call's results must be declared as the caller's are");
         }
         Ok(())
@@ -274,6 +304,19 @@ fn verify_signature(signature: &Signature) -> Result<()> {
     limits::check("parameters or results", params.len().max(results.len()), limits::PARAMS)?;
     let typed = params.iter().chain(results).all(|param| param.ty != Type::VOID);
     require!(typed, "a signature's parameter or result has no type");
+    let fixed = signature.fixed.is_none_or(|fixed| fixed as usize <= params.len());
+    require!(fixed, "a variadic signature has fewer parameters than it says are fixed");
+    for (index, param) in params.iter().enumerate() {
+        verify_aggregate(signature, param, &params[index + 1..])?;
+    }
+    let plain = |p: &Param| !matches!(p.purpose, Purpose::ByValue { .. } | Purpose::Array { .. });
+    require!(results.iter().all(plain), "a result cannot be `sarg` or `array`");
+    let special = matches!(signature.conv, CallConv::Tail | CallConv::AnyReg);
+    require!(
+        !special || signature.fixed.is_none(),
+        "a `{}` function cannot be variadic",
+        signature.conv
+    );
     for (purpose, name) in [(Purpose::VmContext, "vmctx"), (Purpose::StructReturn, "sret")] {
         let mut special = params.iter().filter(|param| param.purpose == purpose);
         require!(special.clone().count() <= 1, "a signature has two `{name}` parameters");
@@ -285,6 +328,32 @@ fn verify_signature(signature: &Signature) -> Result<()> {
         return Err(Error::new(ErrorKind::Invalid, "a signature with `sret` cannot have results"));
     }
     Ok(())
+}
+
+/// Checks a `sarg` or `array` parameter, which `rest` follow.
+fn verify_aggregate(signature: &Signature, param: &Param, rest: &[Param]) -> Result<()> {
+    match param.purpose {
+        Purpose::ByValue { size, align } => {
+            require!(param.ty == Type::I64, "a `sarg` parameter must be an i64");
+            let special = matches!(signature.conv, CallConv::Tail | CallConv::AnyReg);
+            require!(!special, "a `{}` function cannot have a `sarg` parameter", signature.conv);
+            limits::check("bytes in a `sarg`", size as usize, limits::BY_VALUE)?;
+            limits::check("bytes of alignment", 1 << align, limits::ALIGNMENT)
+        }
+        Purpose::Array { len, .. } => {
+            let member = |other: &Param| other.ty == param.ty && other.purpose == Purpose::Normal;
+            let members = rest.get(..(len as usize).wrapping_sub(1));
+            let whole = members.is_some_and(|members| members.iter().all(member));
+            require!(whole, "`array({len})` must start {len} plain parameters of one type");
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn verify_alignment(what: impl std::fmt::Display, align: u32) -> Result<()> {
+    require!(align.is_power_of_two(), "the alignment of {what} is not a power of two");
+    limits::check("bytes of alignment", align as usize, limits::ALIGNMENT)
 }
 
 fn types(params: &[Param]) -> impl Iterator<Item = Type> + Clone {

@@ -45,7 +45,7 @@ impl Places<'_> {
         {
             return Place::Reg(PReg::new(reg, RegClass::Int));
         }
-        if param.purpose == Purpose::LowHalf {
+        if matches!(param.purpose, Purpose::LowHalf { .. }) {
             if self.convention.even_pairs {
                 self.ints.start = self.ints.start.next_multiple_of(2);
             }
@@ -107,7 +107,9 @@ impl Convention {
             signature.results.extend(results.into_iter().flat_map(|r| halves(r, Purpose::Normal)));
         }
         let mut places = self.places();
-        let params = params.into_iter().flat_map(|param| halves(param, Purpose::LowHalf));
+        let params = params
+            .into_iter()
+            .flat_map(|param| halves(param, Purpose::LowHalf { even_register: false }));
         for mut param in in_memory.then_some(Param::struct_return()).into_iter().chain(params) {
             if self.floats_overflow_to_ints && places.floats.is_empty() && !places.ints.is_empty() {
                 param.ty = param.ty.as_int();

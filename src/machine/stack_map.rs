@@ -86,7 +86,7 @@ impl<T: Backend> Emitter<'_, T> {
     pub(super) fn stack_map(&mut self, inst: &Inst, allocations: &[Allocation]) {
         let [_, _, origin, first, ..] = inst.args.map(|arg| arg as usize);
         let node = &self.func.nodes[origin];
-        let site = self.func.sites[node.tag as usize];
+        let site = self.func.site(node);
         // The stack pointer's number is its DWARF number, modulo 32.
         let base = (T::REGISTERS.sp & 31) as u16;
         let mut allocations = allocations.iter();
@@ -122,6 +122,6 @@ impl<T: Backend> Emitter<'_, T> {
         });
         let map = StackMap { id: site.id, offset: 0, locations: locations.collect() };
         self.end_shadow();
-        self.out.add_stack_map(map, site.shadow);
+        self.out.add_stack_map(map, site.bytes);
     }
 }

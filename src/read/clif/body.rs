@@ -4,8 +4,8 @@ use super::cursor::Mark;
 use super::labels::{Kind, Untyped};
 use super::{Reader, sugar, unsupported};
 use crate::ir::{
-    AtomicOp, Block, Edge, Field, FloatCC, IntCC, List, Node, Opcode, Position, Site, SiteData,
-    Slot, TrapCode, Type, Value,
+    AtomicOp, Block, Edge, Field, FloatCC, IntCC, List, Node, Opcode, Position, Slot, TrapCode,
+    Type, Value,
 };
 use crate::{Error, Result, limits, suggest};
 use smallvec::SmallVec;
@@ -58,7 +58,11 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Items with commas between them, then `close`.
-    fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    pub(super) fn list(
+        &mut self,
+        close: u8,
+        mut item: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         if self.text.eat(close) {
             return Ok(());
         }
@@ -164,7 +168,7 @@ impl<'a> Reader<'a, '_> {
             (suffix, _) => suffix,
         };
         let mut node = self.fields(op, controlling.unwrap_or(Type::VOID))?;
-        if let Some(index) = shown_by {
+        if let Some(index) = shown_by.filter(|_| node.op == op) {
             controlling = self.type_shown_by(node.args[index], head)?;
         }
         if let (Some(ty), Some(Slot::Half | Slot::Double)) = (controlling, info.results.first()) {
@@ -229,8 +233,7 @@ impl<'a> Reader<'a, '_> {
             }
         }
         if fields.last() == Some(&Field::Arguments) && self.text.eat(b',') {
-            self.text.refuse(unsupported::of_attribute)?;
-            return Err(self.text.expected("`stack_map`"));
+            return self.call_with_roots(node);
         }
         Ok(node)
     }
@@ -263,6 +266,7 @@ impl<'a> Reader<'a, '_> {
             Field::Site => node.with(self.site()?),
             Field::Arguments => node.with(self.values_between(b'(', b')')?),
             Field::Recorded => node.with(self.values_between(b'[', b']')?),
+            Field::SiteCall => node.with(self.site_call(node)?),
             Field::Returned => node.with(self.returned()?),
             Field::Edge | Field::TwoEdges | Field::Table => node.with(self.edges(field)?),
         })
@@ -281,18 +285,11 @@ impl<'a> Reader<'a, '_> {
         Err(self.invalid(start, format!("{value} does not fit in an {ty}")))
     }
 
-    fn site(&mut self) -> Result<Site> {
-        let id = self.text.integer()? as u64;
-        self.text.expect(b',')?;
-        self.func.sites.push(SiteData { id, shadow: self.text.integer_as("a shadow")? });
-        Ok(Site::new(self.func.sites.len() - 1))
-    }
-
     fn pool_value(&mut self) -> Result<()> {
         self.value().map(|value| self.func.pool.push(value))
     }
 
-    fn values_between(&mut self, open: u8, close: u8) -> Result<List> {
+    pub(super) fn values_between(&mut self, open: u8, close: u8) -> Result<List> {
         let start = self.func.pool.len();
         self.text.expect(open)?;
         self.list(close, Self::pool_value)?;

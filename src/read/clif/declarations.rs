@@ -1,11 +1,11 @@
-//! Types, signatures, memory flags, and the declarations before a function's first block.
+//! Types, memory flags, and the declarations before a function's first block.
 
 use super::cursor::{Cursor, Mark, numbered};
 use super::labels::Kind;
 use super::{Reader, unsupported};
 use crate::ir::{
-    CallConv, Callee, Extension, Global, GlobalData, MemFlags, Name, Param, Purpose, Region,
-    RegionData, SigRef, Signature, SlotData, Symbol, TrapCode, Type,
+    Callee, Global, GlobalData, MemFlags, Name, Region, RegionData, SigRef, SlotData, Symbol,
+    TrapCode, Type,
 };
 use crate::{Result, limits};
 use rustc_hash::FxHashMap;
@@ -20,40 +20,6 @@ impl Cursor<'_> {
             return Err(self.expected("a type").help("use i8, i16, i32, i64, i128, f32 or f64"));
         };
         Ok(ty)
-    }
-
-    pub(super) fn signature(&mut self) -> Result<Signature> {
-        let mut signature = Signature::new(&[], &[]);
-        self.expect(b'(')?;
-        if !self.eat(b')') {
-            self.params(&mut signature.params)?;
-            self.expect(b')')?;
-        }
-        if self.eat_arrow() {
-            self.params(&mut signature.results)?;
-        }
-        self.refuse(unsupported::of_attribute)?;
-        Ok(signature.with_call_conv(self.eat_with(CallConv::from_name).unwrap_or(CallConv::Fast)))
-    }
-
-    fn params(&mut self, list: &mut impl Extend<Param>) -> Result<()> {
-        loop {
-            let mut param = Param::new(self.ty()?);
-            loop {
-                match self.peek_word() {
-                    "uext" => param.extension = Extension::Zero,
-                    "sext" => param.extension = Extension::Sign,
-                    "vmctx" => param.purpose = Purpose::VmContext,
-                    "sret" => param.purpose = Purpose::StructReturn,
-                    _ => break self.refuse(unsupported::of_attribute)?,
-                }
-                self.word();
-            }
-            list.extend([param]);
-            if !self.eat(b',') {
-                return Ok(());
-            }
-        }
     }
 
     /// The name of something outside the function, which may be one of CLIF's library calls.
@@ -77,6 +43,9 @@ impl Reader<'_, '_> {
                 if stack_limit.replace((self.text.mark(), self.text.label("gv")?)).is_some() {
                     return Err(self.text.error(start, "the stack limit is set twice"));
                 }
+                continue;
+            }
+            if self.attribute()? {
                 continue;
             }
             // Only instructions that are refused can use a wide constant.

@@ -16,6 +16,8 @@ mod body;
 mod cursor;
 mod declarations;
 mod labels;
+mod signatures;
+mod sites;
 mod sugar;
 mod unsupported;
 

@@ -1,0 +1,46 @@
+//! What one function asks of the backend, beyond the target and the options.
+
+use super::Symbol;
+use super::immediates::keywords;
+use super::print::quoted;
+use std::fmt;
+
+keywords! {
+    /// When a function keeps a frame pointer that it has no need of itself.
+    #[derive(Default)]
+    FramePointer {
+        #[default]
+        Optional "optional",
+        NonLeaf "non_leaf",
+        Always "always",
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Attributes {
+    /// LLVM's names, which add to the target's. Those that the target does not know are ignored.
+    pub cpu: Option<Symbol>,
+    pub features: Option<Symbol>,
+    pub frame_pointer: FramePointer,
+    /// Probes at least this often, whatever the options say.
+    pub probe_interval: Option<u32>,
+    /// Of the function's first instruction; zero for the target's own.
+    pub align: u32,
+}
+
+impl fmt::Display for Attributes {
+    /// As declarations, a line each.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let pointer = Some(self.frame_pointer).filter(|&kept| kept != FramePointer::Optional);
+        [
+            ("cpu", self.cpu.as_ref().map(|name| quoted(name).to_string())),
+            ("features", self.features.as_ref().map(|list| quoted(list).to_string())),
+            ("frame_pointer", pointer.map(|kept| kept.to_string())),
+            ("probe_interval", self.probe_interval.map(|bytes| bytes.to_string())),
+            ("align", (self.align > 0).then(|| self.align.to_string())),
+        ]
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, value?)))
+        .try_for_each(|(name, value)| writeln!(f, "    {name} = {value}"))
+    }
+}
