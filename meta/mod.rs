@@ -34,6 +34,7 @@ pub fn generate(out: &Path) -> Result<()> {
         &[gen_ir::terms(&opcodes, true)],
         &["prelude.isle", "rewrite.isle", "folds/simplify", "folds/memory.isle", "legalize"],
     )?;
+    rules.compile("constants", &[], &["folds/constants.isle"])?;
     let shared = table::Table::new("", "");
     fs::write(out.join("shared_table.rs"), gen_machine::constructors(&shared, None))?;
     for table in [riscv64::table(), aarch64::table()] {
@@ -45,13 +46,7 @@ pub fn generate(out: &Path) -> Result<()> {
             rules.compile(
                 name,
                 &[gen_ir::terms(&opcodes, false), gen_machine::terms(&table)],
-                &[
-                    "prelude.isle",
-                    "lower.isle",
-                    "folds/constants.isle",
-                    "folds/stack_map.isle",
-                    name,
-                ],
+                &["prelude.isle", "lower.isle", "folds/stack_map.isle", name],
             )?;
         }
     }

@@ -179,6 +179,7 @@ impl Table {
             ("copy_float", "{fdef} {fx}"),
             ("constant", "{def} {low} {high}"),
             ("float_constant", "{fdef} {double} {low} {high}"),
+            ("constant_table", "{def} {first} {count}"),
             ("add_offset", "{def} {base} {offset}"),
             ("symbol_address", "{def} {kind} {index} {offset}"),
             ("return_address", "{def}"),

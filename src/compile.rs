@@ -2,7 +2,7 @@
 
 use crate::fold::{Folder, Needs};
 use crate::ir::{Function, Signature};
-use crate::machine::{Allocator, Backend, Emission, Lowering, Program};
+use crate::machine::{Allocator, Backend, Emission, Hoisting, Lowering, Program};
 use crate::report::{Report, Stage};
 use crate::target::backend::with_backend;
 use crate::{Code, Firing, Options, Result, Stats, Target};
@@ -31,6 +31,7 @@ pub struct Context {
     folder: Folder,
     folded: Function,
     lowering: Lowering,
+    hoisting: Hoisting,
     program: Program,
     allocator: Allocator,
     emission: Emission,
@@ -46,6 +47,7 @@ impl Context {
             folder: Folder::default(),
             folded: Function::new("".into(), Signature::new(&[], &[])),
             lowering: Lowering::default(),
+            hoisting: Hoisting::default(),
             program: Program::default(),
             allocator: with_backend!(target.arch(), T => Allocator::new::<T>()),
             emission: Emission::default(),
@@ -65,6 +67,9 @@ impl Context {
 
         self.lowering.run::<T>(folded, program, *target, options, report)?;
         report.finished(Stage::Lower);
+
+        self.hoisting.run::<T>((folded, &self.lowering, program), *target, options, report);
+        report.finished(Stage::Hoist);
 
         let allocation = self.allocator.run(program, options)?;
         report.finished(Stage::Allocate);

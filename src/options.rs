@@ -8,7 +8,7 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OptLevel {
-    /// `-O0`: no loop motion, and the single-pass register allocator.
+    /// `-O0`: no loop motion or hoisting of constants, and the single-pass register allocator.
     Quick,
     /// `-O2`: every fold, and the backtracking register allocator.
     #[default]
@@ -29,15 +29,24 @@ pub enum Fold {
     LoopMotion,
     /// Recording stack arguments where they lie, instead of loading them.
     StackMap,
+    /// Building a constant once: before a loop, for several uses, or from a constant near it.
+    Constants,
 }
 
 impl Fold {
     /// Every fold.
-    pub const ALL: &[Self] =
-        &[Self::Simplify, Self::ValueNumbering, Self::Memory, Self::LoopMotion, Self::StackMap];
+    pub const ALL: &[Self] = &[
+        Self::Simplify,
+        Self::ValueNumbering,
+        Self::Memory,
+        Self::LoopMotion,
+        Self::StackMap,
+        Self::Constants,
+    ];
 
     fn name(self) -> &'static str {
-        ["simplify", "value_numbering", "memory", "loop_motion", "stack_map"][self as usize]
+        ["simplify", "value_numbering", "memory", "loop_motion", "stack_map", "constants"]
+            [self as usize]
     }
 }
 
@@ -117,6 +126,7 @@ impl Options {
     #[inline]
     pub(crate) fn runs(&self, fold: Fold) -> bool {
         self.disabled_folds & 1 << fold as u32 == 0
-            && (self.opt_level == OptLevel::Speed || fold != Fold::LoopMotion)
+            && (self.opt_level == OptLevel::Speed
+                || !matches!(fold, Fold::LoopMotion | Fold::Constants))
     }
 }

@@ -39,11 +39,12 @@ pub struct Firing {
 pub(crate) enum Stage {
     Fold,
     Lower,
+    Hoist,
     Allocate,
     Emit,
 }
 
-const STAGES: [&str; 4] = ["fold", "lower", "allocate", "emit"];
+const STAGES: [&str; 5] = ["fold", "lower", "hoist", "allocate", "emit"];
 
 /// Totals over the functions that a [`Context`](crate::Context) has compiled.
 #[derive(Clone, Debug, Default)]

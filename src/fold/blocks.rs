@@ -79,18 +79,6 @@ impl Rewriter<'_> {
         self.block = self.func.add_block();
         self.func.blocks[self.block.index()].cold = cold;
         self.state.flow.ranks.push(self.rank);
-        self.note_preheader();
-    }
-
-    /// Tells lowering where the current block's constants may be built.
-    fn note_preheader(&mut self) {
-        let (header, data) =
-            (self.state.cfg.header(self.rank), &mut self.func.blocks[self.block.index()]);
-        let entry = self.state.flow.loop_entry(header);
-        let hoists = || {
-            !data.cold && self.options.runs(Fold::LoopMotion) && self.state.memory.is_tight(header)
-        };
-        data.preheader = entry.filter(|_| hoists()).map(|entry| entry.preheader);
     }
 
     /// Gets ready to copy an input block. Returns false if nothing reaches it.
@@ -171,7 +159,6 @@ impl Rewriter<'_> {
             self.position,
         );
         self.state.flow.loops[self.rank as usize] = Some(LoopEntry { preheader, header });
-        self.note_preheader();
         self.state.memory.enter_loop(self.rank, header);
     }
 

@@ -42,8 +42,6 @@ pub(super) struct Memory {
     written_regions: usize,
     /// For each loop header's rank, a bit for each class that the loop may write.
     written_in_loop: Vec<u8>,
-    /// For each loop header's rank, whether the loop holds a barrier or another loop.
-    crowded: Vec<bool>,
 }
 
 impl Memory {
@@ -56,15 +54,13 @@ impl Memory {
         self.written_regions = 0;
         self.written_in_loop.clear();
         self.written_in_loop.resize(cfg.order.len(), if cfg.irreducible { EVERY_CLASS } else { 0 });
-        self.crowded.clear();
-        self.crowded.resize(cfg.order.len(), false);
         for (rank, &block) in cfg.order.iter().enumerate().rev() {
             let header = cfg.header(rank as u32) as usize;
             let Some(mut written) = self.written_in_loop.get(header).copied() else { continue };
             for node in input.insts(block).iter().map(|&inst| input.node(inst)) {
                 match node.op.effect() {
-                    _ if written == EVERY_CLASS && self.crowded[header] => break,
-                    Effect::Barrier => (written, self.crowded[header]) = (EVERY_CLASS, true),
+                    _ if written == EVERY_CLASS => break,
+                    Effect::Barrier => written = EVERY_CLASS,
                     Effect::Store => written |= self.written_by(node.get()),
                     _ => {}
                 }
@@ -74,7 +70,6 @@ impl Memory {
                 && let Some(outer) = self.written_in_loop.get_mut(cfg.outer(rank as u32) as usize)
             {
                 *outer |= written;
-                self.crowded[cfg.outer(rank as u32) as usize] = true;
             }
         }
     }
@@ -136,11 +131,6 @@ impl Memory {
                 (0..CLASSES).fold(0, |bits, c| bits | u8::from(other[c] != self.current[c]) << c);
         }
         self.forget(differing, block);
-    }
-
-    /// Whether a loop has no barrier, such as a call, and no inner loop.
-    pub fn is_tight(&self, header: u32) -> bool {
-        !self.crowded[header as usize]
     }
 
     pub fn enter_loop(&mut self, rank: u32, header: Block) {

@@ -8,6 +8,7 @@
 
 mod blocks;
 mod calls;
+mod division;
 mod memory;
 mod numbering;
 mod rules;

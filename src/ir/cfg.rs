@@ -82,6 +82,11 @@ impl Cfg {
         self.at(below).preorder.wrapping_sub(above.preorder) <= above.descendants
     }
 
+    /// The nearest other block that dominates this one, or `NONE` for the entry.
+    pub fn idom(&self, rank: u32) -> u32 {
+        self.at(rank).idom
+    }
+
     #[inline]
     pub fn is_reentered(&self, rank: u32) -> bool {
         self.at(rank).reentered
@@ -173,7 +178,7 @@ impl Cfg {
     }
 
     /// The nearest block that dominates both.
-    fn meet(&self, mut a: u32, mut b: u32) -> u32 {
+    pub fn meet(&self, mut a: u32, mut b: u32) -> u32 {
         while a != b {
             let (earlier, later) = (a.min(b), self.at(a.max(b)));
             (a, b) = (earlier, if later.skip > earlier { later.skip } else { later.idom });

@@ -50,8 +50,6 @@ pub(crate) struct BlockData {
     pub insts: GrowingList,
     pub terminator: Value,
     pub cold: bool,
-    /// Set by folding, if the block is in a loop with no calls or inner loops: the block before it.
-    pub preheader: Option<Block>,
 }
 
 /// Where a branch may go, and what it passes.

@@ -139,11 +139,16 @@ impl Buffer {
         if let Some(&label) = self.constant_labels.get(&bits) {
             return label;
         }
-        let label =
-            self.label_at(Mark { bytes: 8 * self.constants.len() as u32, spans: IN_CONSTANTS });
-        self.constants.push(bits);
+        let label = self.constants(&[bits]);
         self.constant_labels.insert(bits, label);
         label
+    }
+
+    /// The label of the first of these, which lie side by side after the code.
+    pub(super) fn constants(&mut self, all: &[u64]) -> Label {
+        let bytes = 8 * self.constants.len() as u32;
+        self.constants.extend_from_slice(all);
+        self.label_at(Mark { bytes, spans: IN_CONSTANTS })
     }
 
     /// The label of a table, after the code, of the distances from there to each of `entries`.

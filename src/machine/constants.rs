@@ -1,11 +1,19 @@
-//! The Rust side of `isle/folds/constants.isle`.
+//! Constants as pseudo-instructions, and what `hoist` needs to know of them from a target.
 
-use super::{Backend, Lower, Reg, op};
-use crate::Fold;
-use crate::ir::{Block, Type};
+use super::{Backend, Emitter, Inst, Label, Lower, Reg, op};
+use crate::ir::Type;
+use crate::{Fold, Options, Target};
+use std::ops::RangeInclusive;
 
-/// How many registers one loop's constants may take.
-const MAX_HOISTED: usize = 6;
+/// How a target builds constants.
+pub(crate) trait Materialising {
+    /// What one instruction can add to a register.
+    const ADDITIONS: RangeInclusive<i64>;
+
+    /// How many instructions a `constant`, `float_constant` or `symbol_address` expands to, and one
+    /// more if they read memory.
+    fn cost(target: Target, options: &Options, inst: &Inst) -> usize;
+}
 
 impl<T: Backend> Lower<'_, T> {
     #[inline]
@@ -22,35 +30,20 @@ impl<T: Backend> Lower<'_, T> {
     }
 
     #[inline]
-    pub fn in_tight_loop(&mut self) -> bool {
-        self.preheader.is_some()
+    pub fn constant_cost(&mut self, value: i64) -> i64 {
+        let inst = op::constant(0, value as i32, (value >> 32) as i32);
+        T::cost(self.target, self.options, &inst) as i64
     }
 
-    pub fn before_loop(&mut self, built: Reg) -> Reg {
-        let (Some(preheader), Some(&last)) = (self.preheader, self.program.insts.last()) else {
-            return built;
-        };
-        let hoisted = self.state.hoisted.entry(preheader).or_default();
-        let equal = hoisted
-            .iter()
-            .find(|other| other.op == last.inst.op && other.args[1..] == last.inst.args[1..]);
-        let reg = match equal {
-            Some(equal) => Reg(equal.args[0]),
-            None if hoisted.len() == MAX_HOISTED => return built,
-            None => {
-                hoisted.push(last.inst);
-                built
-            }
-        };
-        self.program.insts.pop();
-        self.report.count(Fold::LoopMotion);
-        reg
+    #[inline]
+    pub fn hoists_constants(&mut self) -> bool {
+        self.options.runs(Fold::Constants)
     }
+}
 
-    /// Emits the constants that wait for `block`. Its loop comes later, so has been lowered.
-    pub(super) fn build_hoisted(&mut self, block: Block) {
-        for inst in self.state.hoisted.remove(&block).into_iter().flatten() {
-            self.push(inst);
-        }
+impl<T: Backend> Emitter<'_, T> {
+    /// The label of the constants of a `constant_table`, which go after the code.
+    pub fn constant_table(&mut self, first: i32, count: i32) -> Label {
+        self.out.constants(&self.program.tabled[first as usize..][..count as usize])
     }
 }

@@ -12,8 +12,6 @@ use crate::ir::{Block, Effect, Function, List, Node, Opcode, Type, Uses, Value};
 use crate::report::Report;
 use crate::{Error, Options, Result, Target};
 use regalloc2::{Operand, RegClass, VReg};
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use std::marker::PhantomData;
 
 /// How much of a value's register its users read.
@@ -44,8 +42,6 @@ pub(crate) struct Lowering {
     pub(super) listed: Vec<Operand>,
     /// Where each of the function's parameters arrives.
     pub(super) param_places: Vec<Place>,
-    /// The constants that wait for each preheader.
-    pub(super) hoisted: FxHashMap<Block, SmallVec<[Inst; 2]>>,
     /// Where each stack slot starts, once something has used it.
     pub(super) slot_offsets: Vec<Option<u64>>,
 }
@@ -60,8 +56,6 @@ pub(crate) struct Lower<'a, T> {
     pub(super) report: &'a mut Report,
     /// The IR instruction being lowered.
     pub(super) inst: Value,
-    /// Where its constants may be built instead.
-    pub(super) preheader: Option<Block>,
     pub(super) failure: Option<Error>,
     backend: PhantomData<T>,
 }
@@ -98,7 +92,6 @@ impl Lowering {
             program,
             report,
             inst,
-            preheader: None,
             failure: None,
             backend,
         };
@@ -129,20 +122,15 @@ impl<T: Backend> Lower<'_, T> {
     }
 
     fn lower_block(&mut self, index: usize) {
-        self.preheader = None;
         let block = match self.state.layout.origins[index] {
             Origin::Edge(edge) => return self.in_order(|this| this.lower_jump(index, edge)),
             Origin::Block(block) => block,
         };
         self.inst = self.func.terminator(block);
-        self.preheader = self.func.blocks[block.index()].preheader;
         self.in_order(|this| match this.func.node(this.inst).op {
             Opcode::Jump => this.lower_jump(index, this.func.edge_list(block).start as usize),
             _ => this.lower_inst(),
         });
-        if !self.state.hoisted.is_empty() {
-            self.build_hoisted(block);
-        }
         let lasting = if block == Block::ENTRY { self.lasting_params() } else { 0 };
         for position in self.func.blocks[block.index()].insts.list.range().rev() {
             self.inst = self.func.pool[position];

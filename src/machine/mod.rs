@@ -11,6 +11,7 @@ mod calls;
 mod constants;
 mod emit;
 mod frame;
+mod hoist;
 mod lower;
 mod operands;
 mod order;
@@ -21,7 +22,9 @@ mod terms;
 
 pub(crate) use allocate::Allocator;
 pub(crate) use buffer::{Buffer, Label};
+pub(crate) use constants::Materialising;
 pub(crate) use emit::{Emission, Emitter};
+pub(crate) use hoist::Hoisting;
 pub(crate) use lower::{Lower, Lowering};
 pub(crate) use program::{Program, Reg};
 pub(crate) use stack_map::Recorded;
@@ -123,7 +126,7 @@ pub(crate) fn register_set([ints, floats]: [u32; 2]) -> PRegSet {
 }
 
 /// What differs between targets. Registers are hardware numbers.
-pub(crate) trait Backend: Addressing + Framing + Reaching {
+pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
     const ROWS: &[table::Row];
     const CONVENTION: &abi::Convention;
     const REGISTERS: &Registers;
@@ -147,7 +150,7 @@ pub(crate) trait Backend: Addressing + Framing + Reaching {
     fn respell(inst: &Inst, text: String) -> String;
 
     /// Emits a pseudo-instruction of the target's own, or a shared one that it must expand:
-    /// `constant`, `float_constant` or `return_address`.
+    /// `constant`, `float_constant`, `constant_table` or `return_address`.
     fn expand(e: &mut Emitter<Self>, inst: &Inst);
     fn copy(e: &mut Emitter<Self>, to: PReg, from: PReg);
     fn symbol_address(

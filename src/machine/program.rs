@@ -93,6 +93,8 @@ pub(crate) struct Program {
     pub vreg_pool: Vec<VReg>,
     pub vreg_count: usize,
     pub symbols: Vec<Symbol>,
+    /// The entries of each `constant_table`.
+    pub tabled: Vec<u64>,
     pub recorded: Vec<Recorded>,
     pub frame: FrameNeeds,
     pub call_clobbers: PRegSet,
@@ -107,6 +109,7 @@ impl Program {
         self.block_pool.clear();
         self.vreg_pool.clear();
         self.symbols.clear();
+        self.tabled.clear();
         self.recorded.clear();
         self.vreg_count = 0;
         self.frame = FrameNeeds::default();

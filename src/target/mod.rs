@@ -6,6 +6,9 @@ pub(crate) mod backend;
 pub(crate) mod link;
 #[cfg(feature = "riscv64")]
 pub(crate) mod riscv64;
+#[cfg(test)]
+#[path = "../../tests/support/samples.rs"]
+mod samples;
 
 mod features;
 mod host;

@@ -368,8 +368,8 @@ impl Generator<'_> {
             (true, true) => &[B::uextend, B::sextend],
             (true, false) => &[B::fcvt_from_uint, B::fcvt_from_sint],
             (false, true) => return self.truncate(x, to),
-            (false, false) if to == Type::F32 => return self.b.fdemote(x),
-            (false, false) => return self.b.fpromote(x),
+            (false, false) if to == Type::F32 => return self.b.fdemote(to, x),
+            (false, false) => return self.b.fpromote(to, x),
         };
         self.pick(ways)(&mut self.b, to, x)
     }

@@ -4,6 +4,7 @@
 //! kept. `EYOT_RANDOM=100..200` tries other seeds.
 
 mod constants;
+mod division;
 mod expressions;
 mod flow;
 mod generator;
@@ -40,7 +41,7 @@ const SETTINGS: [&str; 8] = [
     "",
     "set no_fold=value_numbering\nset no_fold=memory\n",
     "",
-    "set no_fold=loop_motion\nset no_fold=stack_map\n",
+    "set no_fold=loop_motion\nset no_fold=stack_map\nset no_fold=constants\n",
 ];
 
 const TARGETS: &str = "\
@@ -61,18 +62,24 @@ fn main() -> ExitCode {
         bounds().expect("EYOT_RANDOM is a range of seeds, such as 100..200")
     });
     let mut trials = vec![Trial::test("every_instruction_is_generated", check_coverage)];
-    trials.extend(seeds.map(|seed| {
-        let [a, b] = ["aarch64", "riscv64"].map(tools::qemu);
-        let [c, d] = ["aarch64", "riscv64"].map(tools::gcc);
-        support::trial(format!("seed_{seed}"), [a, b, c, d], move |_| check_seed(seed))
-    }));
+    trials.extend(seeds.map(|seed| running(format!("seed_{seed}"), move || filetest(seed))));
+    trials
+        .extend([8, 16, 32, 64].map(|bits| {
+            running(format!("division_i{bits}"), move || Ok(division::filetest(bits)))
+        }));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-fn check_seed(seed: u64) -> Result<(), Failed> {
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{seed}.clif"));
-    let text = filetest(seed)?;
-    fs::write(&path, &text)?;
+/// A test that runs the filetest that `write` gives.
+fn running(name: String, write: impl FnOnce() -> eyot::Result<String> + Send + 'static) -> Trial {
+    let [a, b] = ["aarch64", "riscv64"].map(tools::qemu);
+    let [c, d] = ["aarch64", "riscv64"].map(tools::gcc);
+    support::trial(name.clone(), [a, b, c, d], move |_| check_file(&name, &write()?))
+}
+
+fn check_file(name: &str, text: &str) -> Result<(), Failed> {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{name}.clif"));
+    fs::write(&path, text)?;
     let report = support::output(Command::new(env!("CARGO_BIN_EXE_eyot")).arg("test").arg(&path))?;
     let passed = report.lines().last().and_then(|l| l.strip_suffix(" passed, 0 failed, 0 skipped"));
     if passed.and_then(|count| count.parse().ok()) < Some(text.matches("; run:").count()) {

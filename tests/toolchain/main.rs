@@ -1,10 +1,13 @@
 //! Holds eyot's output against other people's assemblers, decoders and linkers.
 
 mod assembly;
+mod constants;
 mod encodings;
 mod errors;
 mod interop;
 mod linking;
+#[path = "../support/samples.rs"]
+mod samples;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -78,8 +81,14 @@ fn compile(target: Target, level: OptLevel, text: &str) -> eyot::Result<Object> 
 
 fn main() -> ExitCode {
     let built = MACHINES.into_iter().filter(|machine| Target::new(machine.name).is_ok());
-    let groups =
-        [encodings::trials, assembly::trials, linking::trials, interop::trials, errors::trials];
+    let groups = [
+        encodings::trials,
+        assembly::trials,
+        linking::trials,
+        interop::trials,
+        errors::trials,
+        constants::trials,
+    ];
     let trials: Vec<Trial> = built.flat_map(|m| groups.map(|trials| trials(m))).flatten().collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

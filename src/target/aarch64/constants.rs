@@ -1,9 +1,15 @@
-//! Immediate fields, and the sequences that build other constants.
+//! Immediate fields, and how other constants are built.
 
-use super::a64::{self, Logic, Wide};
-use super::{Emitter, IP0, X, ZR};
-use crate::machine::Inst;
-use smallvec::{SmallVec, smallvec};
+use super::a64::{self, Wide};
+use super::sequences::{Sequence, sequence};
+use super::{Aarch64, Emitter, IP0, X, ZR};
+use crate::code::RelocationKind;
+use crate::machine::{Inst, Materialising, op};
+use crate::{Options, Target};
+use std::ops::RangeInclusive;
+
+/// From this many instructions for a float's bits on, a load from the constant pool does better.
+const POOL_FLOATS_FROM: usize = 3;
 
 /// The field of `add` and `cmp`: twelve bits, which bit 12 shifts left by twelve.
 #[inline]
@@ -49,34 +55,34 @@ pub(super) fn float_immediate(field: i32) -> f64 {
     if field & 0x80 == 0 { magnitude } else { -magnitude }
 }
 
-/// The instructions that leave `value` in the register `to`.
-fn sequence(to: i32, value: u64) -> SmallVec<[Inst; 4]> {
-    // The W forms clear the upper half for free.
-    let wide = value >> 32 != 0;
-    let pieces = (0..if wide { 4 } else { 2 })
-        .map(|index| (index, i32::from((value >> (16 * index)) as u16)));
-    let others = |filler| pieces.clone().filter(move |&(_, piece)| piece != filler);
-    let (how, filler) = if others(0xffff).count() < others(0).count() {
-        (Wide::Not, 0xffff)
-    } else {
-        (Wide::Zero, 0)
+/// The instructions that leave a float in the register `to`, unless it is to be loaded.
+fn float_steps(options: &Options, to: i32, double: bool, bits: u64) -> Option<Sequence> {
+    let value = if double { f64::from_bits(bits) } else { f32::from_bits(bits as u32).into() };
+    let field = (value.to_bits() >> 56 & 0x80 | value.to_bits() >> 48 & 0x7f) as i32;
+    let (mut steps, last) = match bits {
+        0 => (Sequence::new(), a64::fmov_from_int(double, to, ZR)),
+        _ if float_immediate(field) == value => (Sequence::new(), a64::fmov_imm(double, to, field)),
+        _ => (sequence(IP0, bits), a64::fmov_from_int(double, to, IP0)),
     };
-    if others(filler).count() > 1
-        && let Some(field) = bitmask(wide, value)
-    {
-        return smallvec![a64::logic_imm(Logic::Orr, wide, to, ZR, field)];
-    }
-    let mut needed = others(filler);
-    let (index, piece) = needed.next().unwrap_or((0, filler));
-    let first = a64::mov_wide(how, wide, to, piece ^ filler, index);
-    [first]
-        .into_iter()
-        .chain(needed.map(|(index, piece)| a64::mov_wide(Wide::Keep, wide, to, piece, index)))
-        .collect()
+    let built = steps.len() < POOL_FLOATS_FROM || !options.constant_pools;
+    steps.push(last);
+    built.then_some(steps)
 }
 
-pub(super) fn cost(value: i64) -> usize {
-    sequence(IP0, value as u64).len()
+impl Materialising for Aarch64 {
+    const ADDITIONS: RangeInclusive<i64> = -4095..=4095;
+
+    #[inline]
+    fn cost(_: Target, options: &Options, inst: &Inst) -> usize {
+        let [_, a, b, c, ..] = inst.args;
+        match inst.op {
+            op::CONSTANT if u16::try_from(op::join(a, b)).is_ok() => 1,
+            op::CONSTANT => sequence(IP0, op::join(a, b) as u64).len(),
+            op::FLOAT_CONSTANT => float_steps(options, 0, a != 0, op::join(b, c) as u64)
+                .map_or(2, |steps| steps.len()),
+            _ => 2 + usize::from(a != RelocationKind::Address as i32),
+        }
+    }
 }
 
 #[inline]
@@ -88,20 +94,11 @@ pub(super) fn build(e: &mut Emitter, to: i32, value: i64) {
 }
 
 pub(super) fn build_float(e: &mut Emitter, to: i32, double: bool, bits: u64) {
-    let value = if double { f64::from_bits(bits) } else { f32::from_bits(bits as u32).into() };
-    let field = (value.to_bits() >> 56 & 0x80 | value.to_bits() >> 48 & 0x7f) as i32;
-    let steps = sequence(IP0, bits);
-    if bits == 0 {
-        e.put(a64::fmov_from_int(double, to, ZR));
-    } else if float_immediate(field) == value {
-        e.put(a64::fmov_imm(double, to, field));
-    } else if steps.len() > 2 && e.options.constant_pools {
+    let Some(steps) = float_steps(e.options, to, double, bits) else {
         let label = e.out.constant(bits);
-        e.put_to(a64::float_literal(double, to, 0), label);
-    } else {
-        steps.into_iter().for_each(|inst| e.put(inst));
-        e.put(a64::fmov_from_int(double, to, IP0));
-    }
+        return e.put_to(a64::float_literal(double, to, 0), label);
+    };
+    steps.into_iter().for_each(|inst| e.put(inst));
 }
 
 #[cfg(test)]
@@ -117,27 +114,6 @@ mod tests {
                 (0..1 << 13).filter_map(|field| bitmask_value(wide, field)).count(),
                 expected
             );
-        }
-    }
-
-    #[test]
-    fn sequences_build_their_values() {
-        let mut random = fastrand::Rng::with_seed(2);
-        for _ in 0..100_000 {
-            let piece = |_| [0, 0xffff, 0xff00, random.u64(..0x10000)][random.usize(..4)];
-            let value = (0..4).map(piece).fold(0, |value, piece| value << 16 | piece);
-            let built = sequence(0, value).iter().fold(0, |reg, inst| {
-                let [how, wide, _, piece, index, ..] = inst.args;
-                let shifted = || (piece as u64) << (16 * index);
-                let result = match inst.op {
-                    a64::LOGIC_IMM => bitmask_value(wide != 0, index).unwrap(),
-                    _ if how == Wide::Zero as i32 => shifted(),
-                    _ if how == Wide::Not as i32 => !shifted(),
-                    _ => reg & !(0xffff << (16 * index)) | shifted(),
-                };
-                if wide != 0 { result } else { result & 0xffff_ffff }
-            });
-            assert_eq!(built, value);
         }
     }
 }

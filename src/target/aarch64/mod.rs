@@ -7,6 +7,7 @@ mod frame;
 mod link;
 mod memory;
 mod rules;
+mod sequences;
 mod syntax;
 
 use self::a64::{Arith, Cc, Hint, Otherwise, Unary};
@@ -87,6 +88,10 @@ impl Backend for Aarch64 {
         match inst.op {
             op::CONSTANT => constants::build(e, a, op::join(b, c)),
             op::FLOAT_CONSTANT => constants::build_float(e, a, b != 0, op::join(c, d) as u64),
+            op::CONSTANT_TABLE => {
+                let table = e.constant_table(b, c);
+                e.put_to(a64::adr(a, 0), table);
+            }
             op::RETURN_ADDRESS => frame::return_address(e, a),
             a64::RMW_LOOP => atomics::read_modify_write(e, inst),
             a64::WIDE_RMW_LOOP => atomics::wide_read_modify_write(e, inst),

@@ -35,10 +35,6 @@ impl C<'_> {
         constants::bitmask(ty == I64, ty.zero_extend(value)).map(i64::from)
     }
 
-    fn constant_cost(&mut self, value: i64) -> i64 {
-        constants::cost(value) as i64
-    }
-
     fn writes_w(&mut self, op: &Opcode) -> bool {
         use Opcode::*;
         matches!(

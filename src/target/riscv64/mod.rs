@@ -7,6 +7,7 @@ mod frame;
 mod link;
 mod memory;
 mod rules;
+mod sequences;
 
 use self::rv::{Cc, Fill, Width};
 use super::{Feature, Target};
@@ -112,6 +113,10 @@ impl Backend for Riscv64 {
         match inst.op {
             op::CONSTANT => constants::build(e, a, op::join(b, c)),
             op::FLOAT_CONSTANT => constants::build_float(e, a, b != 0, op::join(c, d)),
+            op::CONSTANT_TABLE => {
+                let table = e.constant_table(b, c);
+                e.put_to(rv::auipc(a, 0), table);
+            }
             op::RETURN_ADDRESS => e.put(rv::lx(Width::D, a, -8, FP)),
             rv::SHIFT_PAIR => {
                 e.put(rv::slli(FULL, a, c, d));

@@ -1,7 +1,7 @@
 //! The rules of `isle/riscv64/`, and their external terms.
 
 use super::rv::{Amo, Cc, Fill, Int, Order, Round};
-use super::{Riscv64, TP, constants};
+use super::{Riscv64, TP};
 use crate::ir::Extension;
 use crate::machine::{Access, Inst, Lower, Recorded, Reg};
 use crate::prelude::*;
@@ -30,10 +30,6 @@ impl C<'_> {
 
     fn has_zicond(&mut self) -> bool {
         self.target.has(Feature::Zicond)
-    }
-
-    fn constant_cost(&mut self, value: i64) -> i64 {
-        constants::cost(self.target, value) as i64
     }
 
     fn thread_pointer(&mut self) -> Reg {

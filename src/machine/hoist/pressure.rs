@@ -1,0 +1,187 @@
+//! An estimate of how many values are live at each position.
+//!
+//! A value counts from its definition to its last use in layout order, or to the end of a loop that
+//! uses it. That is too much where other paths lie in between, but takes only one pass.
+
+use super::super::Program;
+use super::super::program::GroupKind;
+use super::flow::{Flow, Loop};
+use super::rules::Pressure;
+use regalloc2::{Function, Inst, OperandConstraint, OperandKind, RegClass, VReg};
+use std::ops::Range;
+
+/// How many loops one use is followed out of, which bounds the work for each.
+const MAX_LOOPS: usize = 8;
+
+#[derive(Clone, Copy, Default)]
+struct Span {
+    defined: u32,
+    last_use: u32,
+    end: u32,
+    /// Which count it is in. A vector counts as a float, whose registers it may share.
+    class: u8,
+    /// Whether its last use wants it in some other register.
+    copied: bool,
+}
+
+/// For each class, the most values live anywhere in some code, and across any call.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Peaks {
+    anywhere: [i32; 2],
+    at_calls: Option<[i32; 2]>,
+}
+
+fn greater(a: [i32; 2], b: [i32; 2]) -> [i32; 2] {
+    [a[0].max(b[0]), a[1].max(b[1])]
+}
+
+impl Peaks {
+    fn include(&mut self, other: Self) {
+        self.anywhere = greater(self.anywhere, other.anywhere);
+        if let Some(at_calls) = other.at_calls {
+            self.at_calls = Some(greater(self.at_calls.unwrap_or_default(), at_calls));
+        }
+    }
+
+    /// As the rules take it, with `more` values that are live throughout.
+    pub fn pressure(self, class: RegClass, more: i32) -> Pressure {
+        let of = |counts: [i32; 2]| i64::from(counts[class as usize] + more);
+        match self.at_calls {
+            Some(at_calls) => Pressure::Calls { peak: of(self.anywhere), at_calls: of(at_calls) },
+            None => Pressure::NoCalls { peak: of(self.anywhere) },
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Liveness {
+    spans: Vec<Span>,
+    /// For each position and class, how many values are live after it.
+    live: Vec<[i32; 2]>,
+    /// What `hold` has yet to add to `live`, as the change at each position.
+    changes: Vec<[i32; 2]>,
+}
+
+impl Liveness {
+    /// Also fills in each loop's peaks and what passes through it.
+    pub fn compute(&mut self, program: &Program, flow: &mut Flow) {
+        self.find_spans(program, flow);
+        for counts in [&mut self.live, &mut self.changes] {
+            counts.clear();
+            counts.resize(program.groups.len(), [0; 2]);
+        }
+        for index in 0..self.spans.len() {
+            let Span { defined, end, class, .. } = self.spans[index];
+            self.hold(defined as usize..end as usize, class.into());
+        }
+        self.settle();
+        for (block, facts) in program.blocks.iter().zip(&flow.blocks) {
+            if let Some(within) = facts.within {
+                flow.loops[within].peaks.include(self.peaks(program, block.groups.range()));
+            }
+        }
+        for index in (0..flow.loops.len()).rev() {
+            let facts = &mut flow.loops[index];
+            facts.passing =
+                [0, 1].map(|n| (facts.passing[n] + self.live[facts.start - 1][n]).max(0));
+            if let (Some(outer), peaks) = (facts.outer, facts.peaks) {
+                flow.loops[outer].peaks.include(peaks);
+            }
+        }
+    }
+
+    fn find_spans(&mut self, program: &Program, flow: &mut Flow) {
+        self.spans.clear();
+        self.spans.resize(program.vreg_count, Span::default());
+        for (index, block) in program.blocks.iter().enumerate() {
+            let (positions, within) = (block.groups.range(), flow.blocks[index].within);
+            for &param in &program.vreg_pool[block.params.range()] {
+                self.define(param, positions.start);
+            }
+            for at in positions.clone() {
+                for operand in program.inst_operands(Inst::new(at)) {
+                    let fixed = matches!(operand.constraint(), OperandConstraint::FixedReg(_));
+                    match operand.kind() {
+                        OperandKind::Def => self.define(operand.vreg(), at),
+                        OperandKind::Use => self.read(operand.vreg(), at, fixed, within, flow),
+                    }
+                }
+            }
+            for &arg in &program.vreg_pool[block.args.range()] {
+                self.read(arg, positions.end - 1, true, within, flow);
+            }
+        }
+    }
+
+    #[inline]
+    fn define(&mut self, vreg: VReg, at: usize) {
+        let (at, class) = (at as u32, u8::from(vreg.class() != RegClass::Int));
+        self.spans[vreg.vreg()] = Span { defined: at, last_use: at, end: at, class, copied: false };
+    }
+
+    #[inline]
+    fn read(
+        &mut self,
+        vreg: VReg,
+        at: usize,
+        copied: bool,
+        mut within: Option<Loop>,
+        flow: &mut Flow,
+    ) {
+        let span = &mut self.spans[vreg.vreg()];
+        for _ in 0..MAX_LOOPS {
+            let Some(facts) = within.map(|within| &mut flow.loops[within]) else { break };
+            if span.last_use as usize >= facts.start {
+                break;
+            }
+            // This is the loop's first use of a value from before it.
+            facts.passing[usize::from(span.class)] -= 1;
+            span.end = span.end.max(facts.end as u32);
+            within = facts.outer;
+        }
+        (span.last_use, span.end, span.copied) = (at as u32, span.end.max(at as u32), copied);
+    }
+
+    /// The position of a value's last use, and whether that only copies it.
+    pub fn last_use(&self, vreg: VReg) -> (usize, bool) {
+        let span = &self.spans[vreg.vreg()];
+        (span.last_use as usize, span.copied)
+    }
+
+    /// Counts one more value over these positions, from the next `settle` on.
+    #[inline]
+    pub fn hold(&mut self, positions: Range<usize>, class: usize) {
+        self.changes[positions.start][class] += 1;
+        self.changes[positions.end][class] -= 1;
+    }
+
+    pub fn settle(&mut self) {
+        let mut held = [0; 2];
+        for (live, change) in self.live.iter_mut().zip(&mut self.changes) {
+            let change = std::mem::take(change);
+            held = [held[0] + change[0], held[1] + change[1]];
+            *live = [live[0] + held[0], live[1] + held[1]];
+        }
+    }
+
+    /// Counts one more value over a few positions, at once.
+    pub fn hold_now(&mut self, positions: Range<usize>, class: RegClass) {
+        self.live[positions].iter_mut().for_each(|live| live[class as usize] += 1);
+    }
+
+    pub fn peaks(&self, program: &Program, positions: Range<usize>) -> Peaks {
+        let mut peaks = Peaks::default();
+        for at in positions {
+            let mut live = self.live[at];
+            peaks.anywhere = greater(peaks.anywhere, live);
+            if program.groups[at].kind == GroupKind::Call {
+                let operands = program.inst_operands(Inst::new(at)).iter();
+                for result in operands.filter(|operand| operand.kind() == OperandKind::Def) {
+                    live[usize::from(result.class() != RegClass::Int)] -= 1;
+                }
+                peaks.include(Peaks { anywhere: live, at_calls: Some(live) });
+            }
+        }
+        peaks
+    }
+}
