@@ -29,7 +29,9 @@ impl Opcode {
 
     /// Whether constructors take the result's type, because it varies.
     fn takes_type(&self) -> bool {
-        self.results.first().is_some_and(|kind| matches!(*kind, "T" | "half" | "double"))
+        self.results
+            .first()
+            .is_some_and(|kind| slot(kind).is_some_and(|slot| !slot.contains("Fixed")))
     }
 
     /// The constructors' parameters: the result's type if it varies, then the fields.
@@ -62,11 +64,12 @@ pub fn opcodes(table: &[Opcode]) -> String {
         line!(
             out,
             "Info {{ name: {:?}, fields: &[{fields}], results: &[{}], types: &[{}], arity: {}, \
-             effect: Effect::{:?}, commutative: {}, has_list: {} }},",
+             shape: Shape::{}, effect: Effect::{:?}, commutative: {}, has_list: {} }},",
             op.name,
             join(&op.results, ", ", |kind| slot(kind).expect("a result is a value").into()),
             join(op.types.split_whitespace(), ", ", |ty| format!("Type::{ty}")),
             op.values().count(),
+            op.shape,
             op.effect,
             op.commutative,
             op.fields
@@ -86,6 +89,7 @@ pub fn opcodes(table: &[Opcode]) -> String {
         let Some(parameters) = op.parameters() else { continue };
         let ty = match op.results.first() {
             _ if op.takes_type() => "ty".to_owned(),
+            Some(&"ptr") => "Type::I64".to_owned(),
             Some(kind) => format!("Type::{}", kind.to_uppercase()),
             None => "Type::VOID".to_owned(),
         };
@@ -107,14 +111,15 @@ pub fn opcodes(table: &[Opcode]) -> String {
 pub fn builder(table: &[Opcode]) -> String {
     let mut out = "impl Builder {\n".to_owned();
     for op in table.iter().filter(|op| !op.hidden) {
-        if op.parameters().is_none() || op.fields.iter().any(|field| field.1.starts_with("Ieee")) {
+        let by_hand = |field: &(_, &str)| matches!(field.1, "Ieee32" | "Ieee64" | "Lanes");
+        if op.parameters().is_none() || op.fields.iter().any(by_hand) {
             continue;
         }
         let (mut inputs, mut body) = (String::new(), String::new());
         let shown_by = op.values().find(|field| field.1 == "T").map(|field| field.0);
         let controlling = match (shown_by, op.types) {
             (Some(name), _) => format!("self.type_of({name})"),
-            (None, only) if !only.contains(' ') => format!("Type::{only}"),
+            (None, only) if !only.contains(' ') && only != "MASK" => format!("Type::{only}"),
             (None, _) => {
                 inputs += ", ty: Type";
                 "ty".to_owned()
@@ -132,7 +137,7 @@ pub fn builder(table: &[Opcode]) -> String {
         }
         let ty = op.takes_type().then(|| match op.results[0] {
             "T" => controlling.clone(),
-            kind => format!("{controlling}.{kind}()"),
+            kind => format!("{}.result_type({controlling})", slot(kind).unwrap_or_default()),
         });
         let arguments = ty.into_iter().chain(op.fields.iter().map(|field| field.0.to_owned()));
         let node = format!("Node::{}({})", op.name, join(arguments, ", ", |text| text));

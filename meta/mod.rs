@@ -15,6 +15,7 @@ mod isle;
 mod opcodes;
 mod riscv64;
 mod table;
+mod vector_opcodes;
 
 use std::fs;
 use std::path::Path;
@@ -32,7 +33,14 @@ pub fn generate(out: &Path) -> Result<()> {
     rules.compile(
         "fold",
         &[gen_ir::terms(&opcodes, true)],
-        &["prelude.isle", "rewrite.isle", "folds/simplify", "folds/memory.isle", "legalize"],
+        &[
+            "prelude.isle",
+            "vectors.isle",
+            "rewrite.isle",
+            "folds/simplify",
+            "folds/memory.isle",
+            "legalize",
+        ],
     )?;
     rules.compile("constants", &[], &["folds/constants.isle"])?;
     let shared = table::Table::new("", "");
@@ -46,7 +54,7 @@ pub fn generate(out: &Path) -> Result<()> {
             rules.compile(
                 name,
                 &[gen_ir::terms(&opcodes, false), gen_machine::terms(&table)],
-                &["prelude.isle", "lower.isle", "folds/stack_map.isle", name],
+                &["prelude.isle", "vectors.isle", "lower.isle", "folds/stack_map.isle", name],
             )?;
         }
     }

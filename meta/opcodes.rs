@@ -4,6 +4,8 @@
 //! written as a suffix (`iconst.i32`) when no operand shows it. A field is a value (see
 //! [`VALUE_KINDS`]) or an immediate (see [`IMMEDIATES`]); immediates never become variables.
 
+use super::vector_opcodes;
+
 /// What an operand or result may be, and its `Slot` in the library.
 pub const VALUE_KINDS: &[(&str, &str)] = &[
     ("T", "Slot::Controlling"),
@@ -19,6 +21,16 @@ pub const VALUE_KINDS: &[(&str, &str)] = &[
     ("same_size", "Slot::SameSize"),
     ("half", "Slot::Half"),
     ("double", "Slot::Double"),
+    ("vector", "Slot::AnyVector"),
+    ("lane", "Slot::Lane"),
+    ("mask", "Slot::Mask"),
+    ("ints", "Slot::Ints"),
+    ("addresses", "Slot::Addresses"),
+    ("narrowed", "Slot::Narrowed"),
+    ("widened", "Slot::Widened"),
+    ("half_lanes", "Slot::HalfLanes"),
+    ("double_lanes", "Slot::DoubleLanes"),
+    ("shuffled", "Slot::Shuffled"),
 ];
 
 /// Each kind of immediate with its Rust and ISLE type. Lists have none: rules do not build them.
@@ -28,6 +40,8 @@ pub const IMMEDIATES: &[(&str, Option<&str>)] = &[
     ("Ieee64", Some("u64")),
     ("Offset", Some("i32")),
     ("Index", Some("u32")),
+    ("Lane", Some("u32")),
+    ("Lanes", Some("Lanes")),
     ("IntCC", Some("IntCC")),
     ("FloatCC", Some("FloatCC")),
     ("TrapCode", Some("TrapCode")),
@@ -69,6 +83,8 @@ pub struct Opcode {
     pub results: Vec<&'static str>,
     /// The types that `T` may be.
     pub types: &'static str,
+    /// The library's `Shape`.
+    pub shape: &'static str,
     pub effect: Effect,
     pub commutative: bool,
     /// Only the passes make it: it has no text and no builder method.
@@ -79,8 +95,8 @@ pub struct Opcode {
 const NONE: &str = "";
 const INT: &str = "I8 I16 I32 I64 I128";
 const WORD: &str = "I8 I16 I32 I64";
-const FLOAT: &str = "F32 F64 F128";
-const ANY: &str = "I8 I16 I32 I64 I128 F32 F64 F128";
+const FLOAT: &str = "F16 F32 F64 F128";
+const ANY: &str = "I8 I16 I32 I64 I128 F16 F32 F64 F128";
 const PTR: &str = "I64";
 
 const UNARY: &str = "x: T -> T";
@@ -242,8 +258,8 @@ pub fn table() -> Vec<Opcode> {
         ("sextend", "x: narrower -> T", "I16 I32 I64 I128", Pure, "Widens with the sign."),
         ("isplit", "x: T -> half, half", "I16 I32 I64 I128", Pure, "The low and the high half."),
         ("iconcat", "low: T, high: T -> double", WORD, Pure, "Joins two halves."),
-        ("fpromote", "x: narrower -> T", "F64 F128", Pure, "Widens a float."),
-        ("fdemote", "x: wider -> T", "F32 F64", Pure, "Narrows a float, rounding to nearest."),
+        ("fpromote", "x: narrower -> T", "F32 F64 F128", Pure, "Widens a float."),
+        ("fdemote", "x: wider -> T", "F16 F32 F64", Pure, "Narrows a float, rounding to nearest."),
         ("fcvt_from_uint", "x: int -> T", FLOAT, Pure, "Converts an unsigned integer, rounding to nearest."),
         ("fcvt_from_sint", "x: int -> T", FLOAT, Pure, "Converts a signed integer, rounding to nearest."),
         ("fcvt_to_uint", TO_INT, INT, Traps, "Truncates to an unsigned integer. Traps on NaN and out of range."),
@@ -253,12 +269,17 @@ pub fn table() -> Vec<Opcode> {
         ("fcvt_to_uint_unchecked", TO_INT, INT, Pure, "`fcvt_to_uint`, giving some value where that would trap."),
         ("fcvt_to_sint_unchecked", TO_INT, INT, Pure, "`fcvt_to_sint`, giving some value where that would trap."),
     ];
-    rows.into_iter().map(parse).collect()
+    let vector = |&row| Opcode { shape: "Vector", ..parse(row) };
+    rows.into_iter().map(parse).chain(vector_opcodes::ROWS.iter().map(vector)).collect()
 }
 
 type Text = &'static str;
 
-fn parse((name, form, types, effect, doc): (Text, Text, Text, Effect, Text)) -> Opcode {
+/// A name, a form, the types that `T` may be, an effect and a description.
+pub type Row = (Text, Text, Text, Effect, Text);
+
+fn parse((name, form, types, effect, doc): Row) -> Opcode {
+    let listed = |names: Text| names.split(' ').any(|other| other == name);
     let (fields, results) = form.split_once("->").unwrap_or((form, ""));
     let items = |list: Text| list.split(',').map(str::trim).filter(|item| !item.is_empty());
     Opcode {
@@ -268,9 +289,14 @@ fn parse((name, form, types, effect, doc): (Text, Text, Text, Effect, Text)) -> 
             .collect(),
         results: items(results).collect(),
         types,
+        shape: match listed(vector_opcodes::LANEWISE) {
+            true if listed(vector_opcodes::ON_MASKS) => "LanesOrMask",
+            true => "Lanes",
+            false => "Scalar",
+        },
         effect,
-        commutative: COMMUTATIVE.split(' ').any(|other| other == name),
-        hidden: effect == Effect::Internal || HIDDEN.split(' ').any(|other| other == name),
+        commutative: listed(COMMUTATIVE),
+        hidden: effect == Effect::Internal || listed(HIDDEN),
         doc,
     }
 }

@@ -1,8 +1,8 @@
-//! The Rust side of `isle/prelude.isle`, which folding and every target share.
+//! The Rust side of `isle/prelude.isle` and `isle/vectors.isle`, which folding and every target share.
 
 pub(crate) use crate::ir::{
-    AtomicOp, FloatCC, FuncRef, Global, IntCC, MemFlags, Node, Opcode, StackSlot, TrapCode, Type,
-    Value,
+    AtomicOp, FloatCC, FuncRef, Global, IntCC, Lanes, MemFlags, Node, Opcode, StackSlot, TrapCode,
+    Type, Value,
 };
 
 pub(crate) const I8: Type = Type::I8;
@@ -12,11 +12,34 @@ pub(crate) const I64: Type = Type::I64;
 pub(crate) const I128: Type = Type::I128;
 pub(crate) const F32: Type = Type::F32;
 pub(crate) const F64: Type = Type::F64;
+#[allow(dead_code)]
+pub(crate) const I8X16: Type = Type::I8X16;
+#[allow(dead_code)]
+pub(crate) const I16X8: Type = Type::I16X8;
+#[allow(dead_code)]
+pub(crate) const I32X4: Type = Type::I32X4;
+#[allow(dead_code)]
+pub(crate) const I64X2: Type = Type::I64X2;
+#[allow(dead_code)]
+pub(crate) const F32X4: Type = Type::F32X4;
+#[allow(dead_code)]
+pub(crate) const F64X2: Type = Type::F64X2;
 pub(crate) const INTEGER_OVERFLOW: TrapCode = TrapCode::INTEGER_OVERFLOW;
 pub(crate) const DIVISION_BY_ZERO: TrapCode = TrapCode::INTEGER_DIVISION_BY_ZERO;
 pub(crate) const BAD_CONVERSION: TrapCode = TrapCode::BAD_CONVERSION_TO_INTEGER;
 
+/// What the lanes of a type are.
+#[allow(dead_code)]
+#[derive(Clone, Copy)]
+pub(crate) enum Holds {
+    Scalar,
+    Ints,
+    Floats,
+    Truths,
+}
+
 /// The external terms of the prelude. Its ISLE declarations say what each means.
+#[allow(dead_code)]
 pub(crate) trait Prelude {
     fn func(&self) -> &crate::ir::Function;
 
@@ -101,5 +124,74 @@ pub(crate) trait Prelude {
     #[inline]
     fn is_signed(&mut self, cc: &IntCC) -> bool {
         cc.is_signed()
+    }
+
+    #[inline]
+    fn lane_type(&mut self, ty: Type) -> Type {
+        ty.lane()
+    }
+
+    #[inline]
+    fn lane_count(&mut self, ty: Type) -> u32 {
+        ty.lanes()
+    }
+
+    #[inline]
+    fn lane_bits(&mut self, ty: Type) -> i64 {
+        ty.lane_bits().into()
+    }
+
+    #[inline]
+    fn holds(&mut self, ty: Type) -> Holds {
+        match ty.lane().is_float() {
+            _ if !ty.is_vector() => Holds::Scalar,
+            _ if ty.is_mask() => Holds::Truths,
+            true => Holds::Floats,
+            false => Holds::Ints,
+        }
+    }
+
+    #[inline]
+    fn is_vector(&mut self, ty: Type) -> bool {
+        ty.is_vector()
+    }
+
+    #[inline]
+    fn is_scalable(&mut self, ty: Type) -> bool {
+        ty.is_scalable()
+    }
+
+    #[inline]
+    fn is_vector_work(&mut self, value: Value) -> bool {
+        self.func().is_vector_work(self.func().node(value))
+    }
+
+    fn uniform(&mut self, value: Value) -> Option<i64> {
+        let (func, node) = (self.func(), self.func().node(value));
+        let lane = match node.op {
+            _ if !node.ty.lane().is_int() || node.ty.lane_bits() > 64 => return None,
+            Opcode::Splat if func.node(node.args[0]).op == Opcode::Iconst => {
+                func.node(node.args[0]).get()
+            }
+            Opcode::Vconst => {
+                let (first, rest) = func.lanes(node.get()).split_first()?;
+                rest.iter().all(|lane| lane == first).then_some(*first as i64)?
+            }
+            _ => return None,
+        };
+        Some(if node.ty.is_mask() {
+            -i64::from(lane != 0)
+        } else {
+            node.ty.lane().sign_extend(lane)
+        })
+    }
+
+    fn lane_at(&mut self, lanes: Lanes, index: u32) -> i64 {
+        self.func().lanes(lanes).get(index as usize).map_or(0, |&lane| lane as i64)
+    }
+
+    fn constant_half(&mut self, ty: Type, lanes: Lanes, half: u32) -> u64 {
+        let append = |high: u128, lane| high.unbounded_shl(ty.lane_bits()) | lane;
+        (self.func().lanes(lanes).iter().rfold(0, append) >> (64 * half)) as u64
     }
 }

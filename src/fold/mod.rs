@@ -26,7 +26,7 @@ pub(crate) struct Needs {
     pub target: crate::Target,
     pub convention: &'static Convention,
     /// Whether the target lowers an opcode that `isle/legalize/` could also expand.
-    pub is_native: fn(crate::Target, Opcode) -> bool,
+    pub is_native: fn(crate::Target, Opcode, crate::ir::Type) -> bool,
     /// Whether to expand what the target lacks, and flatten signatures.
     pub legalize: bool,
 }

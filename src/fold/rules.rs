@@ -48,8 +48,8 @@ impl Rewriter<'_> {
         Value::NOTHING
     }
 
-    fn is_native(&mut self, op: &Opcode) -> bool {
-        (self.needs.is_native)(self.needs.target, *op)
+    fn is_native(&mut self, op: &Opcode, ty: Type) -> bool {
+        (self.needs.is_native)(self.needs.target, *op, ty)
     }
 
     fn same_size_int(&mut self, ty: Type) -> Type {

@@ -116,7 +116,11 @@ impl Rewriter<'_> {
         // The rules reckon in 64 bits. They meet 128-bit work once it has been split.
         let node = self.func.node(value);
         let wide = node.ty.is_wide() || self.func.ty(node.args[0]).is_wide();
-        if wide || self.depth == MAX_DEPTH || !self.options.runs(Fold::Simplify) {
+        if wide
+            || self.func.is_vector_work(node)
+            || self.depth == MAX_DEPTH
+            || !self.options.runs(Fold::Simplify)
+        {
             return None;
         }
         self.depth += 1;

@@ -9,6 +9,11 @@ use crate::ir::{FloatCC, Node, Opcode, Scalar, TrapCode, Type};
 /// The result of an instruction, or `None` if it is not about floats.
 pub(super) fn evaluate(node: &Node, [x, y, z]: [Scalar; 3]) -> Result<Option<u128>, TrapCode> {
     use Opcode::*;
+    if [node.ty, x.ty()].iter().any(|&ty| ty == Type::F16 || ty == Type::F128)
+        && let Some(result) = super::soft_float::evaluate(node, [x, y, z])?
+    {
+        return Ok(Some(result));
+    }
     let (a, b, c, ty) = (widen(x), widen(y), widen(z), node.ty);
     let sign = 1 << (ty.bits() - 1);
     let value = match node.op {
@@ -68,7 +73,7 @@ fn narrow(value: f64, ty: Type) -> u128 {
     }
 }
 
-fn compare(cc: FloatCC, a: f64, b: f64) -> bool {
+pub(super) fn compare(cc: FloatCC, a: f64, b: f64) -> bool {
     let unordered = a.is_nan() || b.is_nan();
     match cc {
         FloatCC::Ord => !unordered,

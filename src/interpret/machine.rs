@@ -2,7 +2,8 @@
 
 use super::library::ROUTINES;
 use super::memory::{Layout, Memory, TOP};
-use super::{Interpreter, Stop, float, integer, stack, undefined};
+use super::vector::{Lanes, Work};
+use super::{Interpreter, Stop, integer, scalar, stack, undefined};
 use crate::ir::{
     Block, Callable, Effect, FuncRef, Function, Global, GlobalData, MemFlags, Name, Node, Opcode,
     Purpose, Scalar, Signature, TrapCode, Type, Value,
@@ -48,6 +49,9 @@ pub(super) struct Machine<'a> {
     values: Vec<u128>,
     /// Arguments or results on their way to a block or a frame.
     passed: Vec<Scalar>,
+    /// As `values` and `passed`, for vectors. Each has a stand-in in `passed`.
+    vectors: FxHashMap<usize, Lanes>,
+    passed_vectors: Vec<Lanes>,
     layouts: FxHashMap<usize, Layout>,
     memory: Memory,
     steps: u64,
@@ -55,23 +59,55 @@ pub(super) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(program: &'a Interpreter<'a>) -> Self {
-        let (frames, values, passed, layouts) = Default::default();
-        Self { program, frames, values, passed, layouts, memory: Memory::new(), steps: 0 }
+        let (frames, values, passed, vectors, passed_vectors, layouts) = Default::default();
+        Self {
+            program,
+            frames,
+            values,
+            passed,
+            vectors,
+            passed_vectors,
+            layouts,
+            memory: Memory::new(),
+            steps: 0,
+        }
     }
 
     pub fn run(mut self, index: usize, args: &[Scalar]) -> Result<Vec<Scalar>, Stop> {
         self.passed.extend(args);
+        let vectors = args.iter().filter(|arg| arg.ty().is_vector());
+        self.passed_vectors.extend(vectors.map(|arg| arg.lanes().collect()));
         let func = &self.program.functions[index];
         self.enter(index, TOP).map_err(|stop| stop.map_error(|error| func.blame(error)))?;
         while let Some(&frame) = self.frames.last() {
             let blame = |error| frame.func.blame_inst(frame.inst(), error);
             self.step(&frame).map_err(|stop| stop.map_error(blame))?;
         }
+        let results = func.signature.results.iter().zip(&mut self.passed);
+        let vectors = results.filter(|(result, _)| result.ty.is_vector());
+        for ((result, passed), lanes) in vectors.zip(&self.passed_vectors) {
+            *passed = Scalar::from_lanes(result.ty, lanes);
+        }
         Ok(self.passed)
     }
 
     fn get(&self, frame: &Frame, value: Value) -> Scalar {
-        Scalar::from_bits(frame.func.ty(value), self.values[frame.base + value.index()])
+        Scalar::from_bits(frame.func.ty(value).lane(), self.values[frame.base + value.index()])
+    }
+
+    fn lanes(&self, frame: &Frame, value: Value) -> Lanes {
+        match frame.func.ty(value).is_vector() {
+            true => self.vectors[&(frame.base + value.index())].clone(),
+            false => [self.get(frame, value)].into(),
+        }
+    }
+
+    fn set_lanes(&mut self, frame: &Frame, value: Value, lanes: Lanes) {
+        self.steps += lanes.len() as u64;
+        match *lanes {
+            [only] if !frame.func.ty(value).is_vector() => self.set(frame, value, only.bits()),
+            _ => drop(self.vectors.insert(frame.base + value.index(), lanes)),
+        }
     }
 
     fn set(&mut self, frame: &Frame, value: Value, bits: u128) {
@@ -83,12 +119,19 @@ impl<'a> Machine<'a> {
         passed.clear();
         passed.extend(values.iter().map(|&value| self.get(frame, value)));
         self.passed = passed;
+        let vectors = values.iter().filter(|&&value| frame.func.ty(value).is_vector());
+        self.passed_vectors = vectors.map(|&value| self.lanes(frame, value)).collect();
         self.steps += values.len() as u64 / 8;
     }
 
     fn receive(&mut self, frame: &Frame, values: impl Iterator<Item = Value>) {
+        let mut vectors = self.passed_vectors.iter().cloned();
         for (value, passed) in values.zip(&self.passed) {
-            self.values[frame.base + value.index()] = passed.bits();
+            let place = frame.base + value.index();
+            self.values[place] = passed.bits();
+            if frame.func.ty(value).is_vector() {
+                self.vectors.extend(vectors.next().map(|lanes| (place, lanes)));
+            }
         }
     }
 
@@ -113,7 +156,15 @@ impl<'a> Machine<'a> {
         if node.op.effect() == Effect::Terminator {
             return self.terminate(frame, node, args[0]);
         }
-        if node.op == Opcode::Isplit {
+        if func.is_vector_work(node) {
+            let args = node.args.map(|arg| self.lanes(frame, arg));
+            self.steps += args[0].len() as u64;
+            let lanes = Work { func, node, args }.run(&mut self.memory)?;
+            self.set_lanes(frame, inst, lanes);
+        } else if node.op == Opcode::LoadParam {
+            let lanes = self.lanes(frame, func.params(Block::ENTRY)[node.tag as usize]);
+            self.set_lanes(frame, inst, lanes);
+        } else if node.op == Opcode::Isplit {
             self.set(frame, inst, args[0].bits());
             self.set(frame, inst.result(1), args[0].bits() >> node.ty.bits());
         } else if node.op.info().results.len() == 2 {
@@ -138,9 +189,6 @@ impl<'a> Machine<'a> {
             }
             Trapz | Trapnz | Nop | SequencePoint | Fence | Stackmap => 0,
             Debugtrap => return Err(Error::unsupported("there is no debugger to stop in").into()),
-            LoadParam => {
-                return Ok(self.get(frame, func.params(Block::ENTRY)[node.tag as usize]).bits());
-            }
             StackAddr => {
                 let slot = frame.slots + self.layouts[&frame.index].offsets[node.tag as usize];
                 slot.wrapping_add_signed(node.get::<i32>().into())
@@ -158,13 +206,7 @@ impl<'a> Machine<'a> {
             _ if matches!(node.op.effect(), Effect::Load | Effect::Store) => {
                 return self.access(node, args);
             }
-            _ => {
-                if let Some(result) = integer::evaluate(node, args)? {
-                    return Ok(result);
-                }
-                let unknown = || Error::internal("the interpreter lacks this instruction").into();
-                return float::evaluate(node, args)?.ok_or_else(unknown);
-            }
+            _ => return scalar(node, args),
         };
         Ok(word.into())
     }
@@ -281,6 +323,9 @@ impl<'a> Machine<'a> {
             Some(Callable::Function(callee)) => self.find(&func.callees[callee.index()].name)?,
             // Nothing is called, so any result is some value.
             Some(Callable::Address(_, 0)) if node.op == Opcode::Patchpoint => {
+                for result in func.results(frame.inst()) {
+                    self.set_lanes(frame, result, super::vector::zeros(func.ty(result)));
+                }
                 self.go_to(frame.block, frame.at + 1);
                 return Ok(());
             }

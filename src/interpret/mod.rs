@@ -7,9 +7,11 @@ mod integer;
 mod library;
 mod machine;
 mod memory;
+mod soft_float;
 mod stack;
+mod vector;
 
-use crate::ir::{Function, Name, Scalar, TrapCode};
+use crate::ir::{Function, Name, Node, Scalar, TrapCode};
 use crate::{Error, ErrorKind, Result};
 use machine::Machine;
 use rustc_hash::FxHashMap;
@@ -18,7 +20,8 @@ use rustc_hash::FxHashMap;
 ///
 /// They can reach only their own stack slots, each other, and the C library's `memcpy`, `memmove`,
 /// `memset`, `memcmp`, `fma` and rounding functions. An access anywhere else traps. A broken
-/// promise that the interpreter notices, such as `notrap` on that access, is an error.
+/// promise that the interpreter notices, such as `notrap` on that access, is an error. Its
+/// `vscale` is 2.
 pub struct Interpreter<'a> {
     functions: &'a [Function],
     /// `None` for a name that is defined twice.
@@ -86,6 +89,10 @@ impl<'a> Interpreter<'a> {
             let message = format!("the arguments {args:?} do not fit {}", func.signature);
             return Err(func.blame(Error::invalid(message)));
         }
+        let mut types = func.signature.params.iter().chain(&func.signature.results);
+        types
+            .try_for_each(|param| Scalar::check_type(param.ty))
+            .map_err(|error| func.blame(error))?;
         match Machine::new(self).run(index, args) {
             Ok(results) => Ok(Outcome::Returned(results)),
             Err(Stop::Trap(code)) => Ok(Outcome::Trapped(code)),
@@ -101,6 +108,15 @@ impl<'a> Interpreter<'a> {
             found => Ok(found.copied().flatten()),
         }
     }
+}
+
+/// The result of an instruction that only computes with scalars.
+fn scalar(node: &Node, args: [Scalar; 3]) -> Result<u128, Stop> {
+    if let Some(result) = integer::evaluate(node, args)? {
+        return Ok(result);
+    }
+    let unknown = || Error::internal("the interpreter lacks this instruction").into();
+    float::evaluate(node, args)?.ok_or_else(unknown)
 }
 
 fn undefined(name: &str) -> Error {

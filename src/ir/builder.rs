@@ -3,8 +3,8 @@
 use super::variables::Variables;
 use super::{
     AtomicOp, Block, Callee, Edge, FloatCC, FuncRef, Function, Global, GlobalData, IntCC, List,
-    MemFlags, Node, Opcode, Position, Region, RegionData, SigRef, Signature, SlotData, StackSlot,
-    TrapCode, Type, Value, Variable,
+    MemFlags, Node, Opcode, Position, Region, RegionData, SigRef, Signature, Slot, SlotData,
+    StackSlot, TrapCode, Type, Value, Variable,
 };
 use crate::{Error, Result};
 use smallvec::SmallVec;
@@ -51,6 +51,7 @@ pub struct Builder {
 }
 
 /// A [`Value`], or an integer that becomes a constant of the type that the instruction needs.
+/// In a vector it fills every lane.
 pub trait Operand: private::Sealed {}
 
 mod private {
@@ -69,6 +70,10 @@ impl private::Sealed for Value {
 impl Operand for i64 {}
 impl private::Sealed for i64 {
     fn value(self, ty: Type, builder: &mut Builder) -> Value {
+        if ty.is_vector() {
+            let lane = self.value(ty.lane(), builder);
+            return builder.splat(ty, lane);
+        }
         if ty != Type::I128 {
             return builder.iconst(ty, self);
         }

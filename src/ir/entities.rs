@@ -40,6 +40,8 @@ entities! {
     pub Region;
     /// The literal operands of a stack map.
     pub(crate) Site;
+    /// A number for each lane of a vector.
+    pub(crate) Lanes;
 }
 
 impl Value {

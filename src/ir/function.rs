@@ -1,8 +1,9 @@
 //! A function's tables.
 
+use super::lanes::LaneLists;
 use super::list::GrowingList;
 use super::{
-    Attributes, Block, Effect, FuncRef, Global, List, MemFlags, Name, Node, Opcode, SigRef,
+    Attributes, Block, Effect, FuncRef, Global, List, MemFlags, Name, Node, Opcode, Shape, SigRef,
     Signature, SiteData, Type, Value,
 };
 use crate::Error;
@@ -25,6 +26,7 @@ pub struct Function {
     pub(crate) globals: Vec<GlobalData>,
     pub(crate) regions: Vec<RegionData>,
     pub(crate) sites: Vec<SiteData>,
+    pub(super) lane_lists: LaneLists,
     pub(crate) stack_limit: Option<Global>,
 
     pub(crate) nodes: Vec<Node>,
@@ -135,6 +137,7 @@ impl Function {
             globals: Vec::new(),
             regions: Vec::new(),
             sites: Vec::new(),
+            lane_lists: LaneLists::default(),
             stack_limit: None,
             nodes: vec![Node::nothing()],
             positions: vec![Position::NONE],
@@ -158,6 +161,7 @@ impl Function {
         self.globals.clone_from(&other.globals);
         self.regions.clone_from(&other.regions);
         self.sites.clone_from(&other.sites);
+        self.lane_lists.clone_from(&other.lane_lists);
         (self.stack_limit, self.line) = (other.stack_limit, other.line);
         self.nodes.truncate(1);
         self.positions.truncate(1);
@@ -247,6 +251,16 @@ impl Function {
     /// The type that the opcode table calls `T`.
     pub(crate) fn controlling_type(&self, node: &Node) -> Type {
         node.op.info().controlling_operand().map_or(node.ty, |index| self.ty(node.args[index]))
+    }
+
+    /// Whether an instruction works on vectors. Calls and parameters only pass them on.
+    #[inline]
+    pub(crate) fn is_vector_work(&self, node: &Node) -> bool {
+        match node.op.info().shape {
+            Shape::Scalar => false,
+            Shape::Vector => true,
+            _ => node.ty.is_vector() || self.ty(node.args[0]).is_vector(),
+        }
     }
 
     /// Adds a node that no block lists yet.

@@ -1,6 +1,9 @@
 //! Numbers in text, spelled as CLIF spells them.
 
 use super::Type;
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::{Half, Quad};
+use std::fmt::Display;
 
 /// Reads a decimal or hexadecimal integer of `bits` bits, signed or not, and gives its low bits.
 pub(crate) fn parse_int(text: &str, bits: u32) -> Result<u128, String> {
@@ -23,6 +26,26 @@ pub(crate) fn parse_int(text: &str, bits: u32) -> Result<u128, String> {
     }
 }
 
+/// Reads a hexadecimal number of any length, and gives its bytes from the lowest.
+pub(crate) fn parse_bytes(text: &str) -> Result<Vec<u8>, String> {
+    let digits = text.strip_prefix("0x").filter(|digits| !digits.is_empty()).and_then(|digits| {
+        digits
+            .chars()
+            .rev()
+            .filter(|&c| c != '_')
+            .map(|c| c.to_digit(16))
+            .collect::<Option<Vec<_>>>()
+    });
+    let digits = digits.ok_or_else(|| format!("`{text}` is neither `[lanes]` nor hexadecimal"))?;
+    let byte = |pair: &[u32]| pair.iter().rfold(0, |byte, &digit| byte << 4 | digit as u8);
+    Ok(digits.chunks(2).map(byte).collect())
+}
+
+/// Spells lanes as in `[1 2 3 4]`.
+pub(crate) fn bracketed(lanes: impl Iterator<Item = impl Display>) -> String {
+    format!("[{}]", lanes.map(|lane| lane.to_string()).collect::<Vec<_>>().join(" "))
+}
+
 fn split_sign(text: &str) -> (bool, &str) {
     match text.strip_prefix('-') {
         Some(rest) => (true, rest),
@@ -32,17 +55,22 @@ fn split_sign(text: &str) -> (bool, &str) {
 
 /// The widths of a float's exponent and fraction.
 fn layout(ty: Type) -> (u32, u32) {
-    if ty == Type::F32 { (8, 23) } else { (11, 52) }
+    match ty {
+        Type::F16 => (5, 10),
+        Type::F32 => (8, 23),
+        Type::F64 => (11, 52),
+        _ => (15, 112),
+    }
 }
 
 /// Reads a float and gives its bits: `0x1.8p3` (which must be exact), `12.0`, `Inf`, `-NaN`,
 /// `NaN:0x5` or `sNaN:0x5`.
-pub(crate) fn parse_float(text: &str, ty: Type) -> Result<u64, String> {
+pub(crate) fn parse_float(text: &str, ty: Type) -> Result<u128, String> {
     let (exponent_bits, fraction_bits) = layout(ty);
     let (negative, body) = split_sign(text);
-    let infinity = ((1u64 << exponent_bits) - 1) << fraction_bits;
-    let quiet = 1u64 << (fraction_bits - 1);
-    let payload = |hex: &str| u64::from_str_radix(hex, 16).ok().filter(|&bits| bits < quiet);
+    let infinity = ((1u128 << exponent_bits) - 1) << fraction_bits;
+    let quiet = 1u128 << (fraction_bits - 1);
+    let payload = |hex: &str| u128::from_str_radix(hex, 16).ok().filter(|&bits| bits < quiet);
     let magnitude = if let Some(hex) = body.strip_prefix("0x") {
         parse_hex_float(hex, ty)
     } else if let Some(hex) = body.strip_prefix("NaN:0x") {
@@ -55,14 +83,16 @@ pub(crate) fn parse_float(text: &str, ty: Type) -> Result<u64, String> {
             "NaN" => Some(infinity | quiet),
             _ if !body.starts_with(|c: char| c.is_ascii_digit()) => None,
             _ if ty == Type::F32 => body.parse::<f32>().ok().map(|x| x.to_bits().into()),
-            _ => body.parse::<f64>().ok().map(f64::to_bits),
+            _ if ty == Type::F64 => body.parse::<f64>().ok().map(|x| x.to_bits().into()),
+            _ if ty == Type::F16 => body.parse().ok().map(Half::to_bits),
+            _ => body.parse().ok().map(Quad::to_bits),
         }
     };
     let magnitude = magnitude.ok_or_else(|| format!("`{text}` is not a value of type {ty}"))?;
-    Ok(u64::from(negative) << (ty.bits() - 1) | magnitude)
+    Ok(u128::from(negative) << (ty.bits() - 1) | magnitude)
 }
 
-fn parse_hex_float(text: &str, ty: Type) -> Option<u64> {
+fn parse_hex_float(text: &str, ty: Type) -> Option<u128> {
     let (exponent_bits, fraction_bits) = layout(ty);
     let (digits, exponent) = text.split_once('p').unwrap_or((text, "0"));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
@@ -84,15 +114,15 @@ fn parse_hex_float(text: &str, ty: Type) -> Option<u64> {
     }
     let scaled = if shift < 0 { significand >> -shift } else { significand << shift };
     // A normal number's leading bit carries into the exponent field.
-    Some((((leading + bias - 1) as u64) << fraction_bits) + scaled as u64)
+    Some((((leading + bias - 1) as u128) << fraction_bits) + scaled as u128)
 }
 
 /// Spells a float so that `parse_float` gives back its bits.
-pub(crate) fn format_float(bits: u64, ty: Type) -> String {
+pub(crate) fn format_float(bits: u128, ty: Type) -> String {
     let (exponent_bits, fraction_bits) = layout(ty);
     let negative = bits >> (ty.bits() - 1) != 0;
     let fraction = bits & ((1 << fraction_bits) - 1);
-    let (highest, quiet) = ((1 << exponent_bits) - 1, 1u64 << (fraction_bits - 1));
+    let (highest, quiet) = ((1 << exponent_bits) - 1, 1u128 << (fraction_bits - 1));
     let exponent = (bits >> fraction_bits) as i32 & highest;
     let width = fraction_bits.div_ceil(4) as usize;
     let digits = format!("{:0width$x}", fraction << (width as u32 * 4 - fraction_bits));
@@ -129,7 +159,7 @@ mod tests {
             ("0x1p-1022", f64::MIN_POSITIVE),
             ("0.1", 0.1),
         ] {
-            assert_eq!(parse_float(text, Type::F64), Ok(f64::to_bits(value)), "{text}");
+            assert_eq!(parse_float(text, Type::F64), Ok(f64::to_bits(value).into()), "{text}");
         }
         for inexact in ["0x1.000001p0", "0x1p128", "0x1p-150", "sNaN:0x0", "0x", "x"] {
             assert!(parse_float(inexact, Type::F32).is_err(), "{inexact}");
@@ -139,9 +169,10 @@ mod tests {
     #[test]
     fn floats_print_and_read_back() {
         let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..20_000 {
-            for ty in [Type::F32, Type::F64] {
-                let bits = ty.zero_extend(random.i64(..) >> random.u32(..64) << random.u32(..8));
+        for _ in 0..10_000 {
+            for ty in [Type::F16, Type::F32, Type::F64, Type::F128] {
+                let bits = (random.i128(..) >> random.u32(..128) << random.u32(..8)) as u128;
+                let bits = bits >> (128 - ty.bits());
                 assert_eq!(parse_float(&format_float(bits, ty), ty), Ok(bits));
             }
         }

@@ -9,6 +9,7 @@ pub(crate) mod cfg;
 mod entities;
 mod function;
 mod immediates;
+mod lanes;
 mod list;
 pub(crate) mod literal;
 #[allow(dead_code)]
@@ -22,7 +23,9 @@ mod site;
 mod types;
 mod uses;
 mod variables;
+mod vector_types;
 mod verify;
+mod verify_vectors;
 
 pub use builder::{Builder, Operand, Results};
 pub use entities::{Block, FuncRef, Global, Region, SigRef, StackSlot, Value, Variable};
@@ -35,14 +38,14 @@ pub use site::{Callable, Exit, Root};
 pub use types::Type;
 
 pub(crate) use attributes::{Attributes, FramePointer};
-pub(crate) use entities::Site;
+pub(crate) use entities::{Lanes, Site};
 pub(crate) use function::{Callee, Edge, GlobalData, Position, RegionData, SlotData, Symbol};
 pub(crate) use immediates::Ordering;
 pub(crate) use list::List;
 #[allow(unused_imports)]
 pub(crate) use module::{Alias, Hook, Import, Reference};
 pub(crate) use node::Node;
-pub(crate) use opcode::{Effect, Field, Opcode, Slot};
+pub(crate) use opcode::{Effect, Field, Opcode, Shape, Slot};
 pub(crate) use print::Name;
 pub(crate) use signature::{Extension, Purpose};
 pub(crate) use site::{RootData, SiteData};

@@ -9,8 +9,8 @@
 //! which. An instruction is named by its first result, so there is no separate instruction index.
 
 use super::{
-    AtomicOp, Block, Effect, FloatCC, FuncRef, Global, IntCC, List, MemFlags, Opcode, SigRef, Site,
-    StackSlot, TrapCode, Type, Value,
+    AtomicOp, Block, Effect, FloatCC, FuncRef, Global, IntCC, Lanes, List, MemFlags, Opcode,
+    SigRef, Site, StackSlot, TrapCode, Type, Value,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -109,5 +109,6 @@ immediates! {
     Global: tag, |bits| Self(bits), |global, _| global.0;
     FuncRef: tag, |bits| Self(bits), |callee, _| callee.0;
     SigRef: tag, |bits| Self(bits), |signature, _| signature.0;
+    Lanes: tag, |bits| Self(bits), |lanes, _| lanes.0;
     Site: tag, |bits| Self(bits), |site, _| site.0;
 }

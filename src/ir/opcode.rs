@@ -1,7 +1,8 @@
 //! What the opcode table in `meta/opcodes.rs` says about each instruction.
 
 use super::{
-    AtomicOp, FloatCC, FuncRef, Global, IntCC, MemFlags, Node, StackSlot, TrapCode, Type, Value,
+    AtomicOp, FloatCC, FuncRef, Global, IntCC, Lanes, MemFlags, Node, StackSlot, TrapCode, Type,
+    Value,
 };
 
 include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
@@ -13,14 +14,27 @@ pub(crate) struct Info {
     pub fields: &'static [Field],
     /// A call's results follow its signature instead.
     pub results: &'static [Slot],
-    /// What the controlling type may be.
+    /// What the controlling type, or a lane of it, may be.
     pub types: &'static [Type],
+    pub shape: Shape,
     /// How many fields are single values.
     pub arity: u8,
     pub effect: Effect,
     pub commutative: bool,
     /// Whether the node's immediate is a list of further operands.
     pub has_list: bool,
+}
+
+/// Whether an instruction works on vectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Scalar,
+    /// On scalars, and on each lane of a vector.
+    Lanes,
+    /// As `Lanes`, and on masks.
+    LanesOrMask,
+    /// Only on vectors.
+    Vector,
 }
 
 /// How an instruction relates to its surroundings.
@@ -55,6 +69,19 @@ pub(crate) enum Slot {
     SameSize,
     Half,
     Double,
+    AnyVector,
+    Lane,
+    /// A truth value, an integer of a lane's size, or an address, for each lane.
+    Mask,
+    Ints,
+    Addresses,
+    /// The same size, in lanes of half or twice the width.
+    Narrowed,
+    Widened,
+    HalfLanes,
+    DoubleLanes,
+    /// A lane for each index of a shuffle.
+    Shuffled,
 }
 
 /// One part of an instruction's text.
@@ -66,6 +93,10 @@ pub(crate) enum Field {
     Ieee64,
     Offset,
     Index,
+    /// A lane's number.
+    Lane,
+    /// `[1 2 3 4]`
+    Lanes,
     IntCC,
     FloatCC,
     TrapCode,
@@ -108,6 +139,14 @@ impl Slot {
             Self::Fixed(ty) => ty,
             Self::Half => controlling.half(),
             Self::Double => controlling.double(),
+            Self::Lane => controlling.lane(),
+            Self::Mask => controlling.as_mask(),
+            Self::Ints => controlling.as_int(),
+            Self::Addresses => controlling.with_lane(Type::I64),
+            Self::Narrowed => controlling.narrowed(),
+            Self::Widened => controlling.widened(),
+            Self::HalfLanes => controlling.half_lanes(),
+            Self::DoubleLanes => controlling.double_lanes(),
             _ => controlling,
         }
     }
@@ -157,12 +196,13 @@ impl Opcode {
         matches!(self, Self::ReturnCall | Self::ReturnCallIndirect)
     }
 
-    /// How many bytes a load or store of a `ty` value touches.
+    /// How many bytes a load or store of a `ty` value touches, at most.
     pub(crate) fn access_bytes(self, ty: Type) -> u32 {
         match self {
             Self::Uload8 | Self::Sload8 | Self::Istore8 => 1,
             Self::Uload16 | Self::Sload16 | Self::Istore16 => 2,
             Self::Uload32 | Self::Sload32 | Self::Istore32 => 4,
+            _ if ty.is_scalable() => ty.bytes() * Type::MAX_SCALE,
             _ => ty.bytes(),
         }
     }

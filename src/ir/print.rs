@@ -2,7 +2,7 @@
 
 use super::{
     AtomicOp, Block, Edge, Field, FloatCC, Function, GlobalData, IntCC, List, MemFlags, Node,
-    TrapCode, Type, Value, literal,
+    Opcode, Scalar, TrapCode, Type, Value, literal,
 };
 use std::fmt::{self, Display, Formatter, Write, from_fn};
 
@@ -167,10 +167,19 @@ impl Function {
                 large => write!(f, " {:#x}", node.ty.zero_extend(large)),
             },
             Field::Ieee32 | Field::Ieee64 => {
-                write!(f, " {}", literal::format_float(node.imm, node.ty))
+                write!(f, " {}", literal::format_float(node.imm.into(), node.ty))
             }
             Field::Offset => offset(node.get::<i32>().into()).fmt(f),
-            Field::Index => write!(f, " {}", node.tag),
+            Field::Lanes => {
+                let lane = if node.op == Opcode::Shuffle { Type::I32 } else { node.ty.lane() };
+                let lanes = self.lanes(node.get()).iter();
+                write!(
+                    f,
+                    " {}",
+                    literal::bracketed(lanes.map(|&bits| Scalar::from_bits(lane, bits)))
+                )
+            }
+            Field::Index | Field::Lane => write!(f, " {}", node.tag),
             Field::IntCC => write!(f, " {}", node.get::<IntCC>()),
             Field::FloatCC => write!(f, " {}", node.get::<FloatCC>()),
             Field::TrapCode => write!(f, " {}", node.get::<TrapCode>()),

@@ -4,10 +4,10 @@ use std::fmt;
 
 /// The type of a value. Integers have no sign; each instruction says how it reads them.
 //
-// Bits 0-2 hold log2 of the size in bits, and bit 3 marks a float. The rest are free for a lane
-// count and scalability.
+// Bits 0-2 hold log2 of a lane's size in bits, and bit 3 marks a float. Bit 4 marks a scalable
+// vector, and the rest hold a vector's lane count.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Type(u16);
+pub struct Type(pub(super) u16);
 
 const FLOAT: u16 = 8;
 
@@ -45,9 +45,9 @@ impl Type {
     /// An IEEE 754 quadruple-precision float, whose arithmetic is done by library calls.
     pub const F128: Self = Self(FLOAT | 7);
 
-    /// The size in bits.
+    /// The size in bits. For a scalable vector, the least.
     pub const fn bits(self) -> u32 {
-        1 << (self.0 & 7)
+        self.lanes() << (self.0 & 7)
     }
 
     /// The size in memory.
@@ -62,7 +62,7 @@ impl Type {
 
     /// Whether this is a scalar float.
     pub const fn is_float(self) -> bool {
-        self.0 & FLOAT != 0
+        self.0 & !7 == FLOAT
     }
 
     /// Whether this is a scalar that legalising splits into two words.
@@ -71,7 +71,8 @@ impl Type {
     }
 
     pub(crate) fn from_name(name: &str) -> Option<Self> {
-        NAMES.iter().find(|row| row.1 == name).map(|row| row.0)
+        let scalar = NAMES.iter().find(|row| row.1 == name).map(|row| row.0);
+        scalar.or_else(|| Self::vector_from_name(name))
     }
 
     /// The integer of `bytes` bytes, a power of two up to 16.
@@ -79,9 +80,9 @@ impl Type {
         Self(bytes.trailing_zeros() as u16 + 3)
     }
 
-    /// The integer of the same size.
+    /// The integer, or the vector of integers, of the same size.
     pub(crate) const fn as_int(self) -> Self {
-        Self(self.0 & 7)
+        Self(self.0 & !FLOAT)
     }
 
     /// The integer of half the size, or `VOID`.
@@ -113,6 +114,9 @@ impl Type {
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_vector() {
+            return self.write_vector(f);
+        }
         f.write_str(NAMES.iter().find(|row| row.0 == *self).map_or("nothing", |row| row.1))
     }
 }

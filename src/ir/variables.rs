@@ -136,6 +136,7 @@ fn zero(func: &mut Function, ty: Type) -> Value {
         Type::F64 => Node::f64const(0),
         Type::I128 => Node::uextend(ty, zero(func, Type::I64)),
         Type::F16 | Type::F128 => Node::bitcast(ty, zero(func, ty.as_int())),
+        _ if ty.is_vector() => Node::splat(ty, zero(func, ty.lane())),
         _ => Node::iconst(ty, 0),
     };
     func.append(Block::ENTRY, node, Position::NONE)

@@ -15,6 +15,7 @@ macro_rules! require {
         }
     };
 }
+pub(super) use require;
 
 impl Function {
     pub(crate) fn verify(&self) -> Result<()> {
@@ -135,7 +136,11 @@ impl Function {
     fn verify_types(&self, node: &Node) -> Result<()> {
         let (info, ty) = (node.op.info(), self.controlling_type(node));
         let name = info.name;
-        if !info.types.is_empty() && !info.types.contains(&ty) {
+        if self.is_vector_work(node) {
+            return self.verify_vector_types(node, ty);
+        }
+        let passed_on = node.op == Opcode::LoadParam;
+        if !info.types.is_empty() && !info.types.contains(&ty) && !passed_on {
             return Err(Error::invalid(format!("`{name}` does not work on {ty}"))
                 .help(format!("it takes {}", type_list(info.types.iter().copied()))));
         }
@@ -360,6 +365,6 @@ fn types(params: &[Param]) -> impl Iterator<Item = Type> + Clone {
     params.iter().map(|param| param.ty)
 }
 
-fn type_list(types: impl IntoIterator<Item = Type>) -> String {
+pub(super) fn type_list(types: impl IntoIterator<Item = Type>) -> String {
     types.into_iter().map(|ty| ty.to_string()).collect::<Vec<_>>().join(", ")
 }

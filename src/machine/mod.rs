@@ -132,7 +132,7 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
     const REGISTERS: &Registers;
 
     /// Whether the rules lower an opcode that `isle/legalize/` could also expand.
-    fn is_native(target: Target, op: Opcode) -> bool;
+    fn is_native(target: Target, op: Opcode, ty: crate::ir::Type) -> bool;
 
     // The entry points of the rules, which `isle/lower.isle` declares.
     fn lower(lower: &mut Lower<Self>, inst: Value) -> Option<Reg>;

@@ -48,7 +48,8 @@ impl<'a> Reader<'a, '_> {
                 let (mark, label) = (this.text.mark(), this.text.label("v")?);
                 this.text.expect(b':')?;
                 let position = Position { line: mark.line, ..Position::NONE };
-                let param = this.func.add_param(block, this.text.ty()?, position);
+                let ty = this.ty()?;
+                let param = this.func.add_param(block, ty, position);
                 this.define(label, param, mark)
             })?;
         }
@@ -151,7 +152,7 @@ impl<'a> Reader<'a, '_> {
             return Err(error.help("start another block here"));
         }
         self.text.word();
-        let suffix = if self.text.eat(b'.') { Some(self.text.ty()?) } else { None };
+        let suffix = if self.text.eat(b'.') { Some(self.ty()?) } else { None };
         Ok(Head { suffix, ..head })
     }
 
@@ -163,10 +164,12 @@ impl<'a> Reader<'a, '_> {
             (Some(_), []) => {
                 return Err(self.invalid(head.mark, format!("`{}` takes no type", info.name)));
             }
-            (None, [only]) if shown_by.is_none() => Some(*only),
+            (None, [only]) if shown_by.is_none() && !only.is_mask() => Some(*only),
             (None, [_, ..]) if shown_by.is_none() => return Err(self.needs_suffix(head)),
             (suffix, _) => suffix,
         };
+        let big =
+            op == Opcode::Bitcast && !self.text.eat_word("little") && self.text.eat_word("big");
         let mut node = self.fields(op, controlling.unwrap_or(Type::VOID))?;
         if let Some(index) = shown_by.filter(|_| node.op == op) {
             controlling = self.type_shown_by(node.args[index], head)?;
@@ -179,8 +182,15 @@ impl<'a> Reader<'a, '_> {
                 );
             }
         }
-        let controlling = controlling.unwrap_or(Type::VOID);
+        // CLIF's own `shuffle` has one type, and so never a suffix.
+        let controlling =
+            controlling.unwrap_or(if op == Opcode::Shuffle { Type::I8X16 } else { Type::VOID });
         node.ty = info.results.first().map_or(Type::VOID, |slot| slot.result_type(controlling));
+        if big {
+            node = self.big_endian_bitcast(node, head)?;
+        } else if controlling.is_vector() {
+            node = self.as_vector_instruction(node, controlling);
+        }
         let inst = self.func.append(head.block, node, head.position);
         if let Some(index) = shown_by.filter(|_| controlling == Type::VOID) {
             let (operand, mark) = (node.args[index], head.mark);
@@ -209,16 +219,16 @@ impl<'a> Reader<'a, '_> {
     #[cold]
     pub(super) fn needs_suffix(&self, Head { name, mark, .. }: Head) -> Error {
         let types = Opcode::from_name(name).map_or(&[][..], |op| op.info().types);
-        let example = types.iter().find(|ty| ty.bits() == 64).unwrap_or(&Type::I64);
+        let example = match types.first() {
+            Some(&Type::MASK) => Type::I32X4.as_mask(),
+            _ if name.contains("vec") || matches!(name, "vconst" | "splat") => Type::I32X4,
+            _ => types.iter().copied().find(|ty| ty.bits() == 64).unwrap_or(Type::I64),
+        };
         let error = self.text.error(mark, format!("`{name}` needs a type"));
         error.help(format!("write it as in `{name}.{example}`"))
     }
 
     fn fields(&mut self, op: Opcode, ty: Type) -> Result<Node> {
-        if op == Opcode::Bitcast {
-            // A byte order only matters to the lanes of a vector.
-            let _ = self.text.eat_word("little") || self.text.eat_word("big");
-        }
         let fields = op.info().fields;
         let (mut node, mut arity) = (Node::new(op, ty, []), 0);
         for (index, &field) in fields.iter().enumerate() {
@@ -243,10 +253,11 @@ impl<'a> Reader<'a, '_> {
         Ok(match field {
             Field::Value(_) => node,
             Field::Imm64 => node.with(self.constant(node.ty)?),
-            Field::Ieee32 => node.with(text.float(Type::F32)?),
-            Field::Ieee64 => node.with(text.float(Type::F64)?),
+            Field::Ieee32 => node.with(text.float(Type::F32)? as u64),
+            Field::Ieee64 => node.with(text.float(Type::F64)? as u64),
             Field::Offset => node.with(text.offset::<i32>()?),
-            Field::Index => node.with(text.integer_as::<u32>("an index")?),
+            Field::Lanes => node.with(self.lane_list(&node)?),
+            Field::Index | Field::Lane => node.with(text.integer_as::<u32>("an index")?),
             Field::IntCC => node.with(self.int_condition()?),
             Field::FloatCC => {
                 node.with(text.keyword("a condition like `eq` or `lt`", FloatCC::from_name)?)

@@ -177,14 +177,19 @@ impl<'a> Cursor<'a> {
         if self.sign_len() == 0 { Ok(T::default()) } else { self.integer_as("an offset") }
     }
 
-    /// The bits of a float.
-    pub fn float(&mut self, ty: Type) -> Result<u64> {
+    /// The text of a number of any kind; `what` describes it.
+    pub fn literal(&mut self, what: &str) -> Result<&'a str> {
         let len = self.span(0, |byte| is_word(byte) || b"+-.:".contains(&byte));
         if len == 0 || self.is_on_new_line() {
-            return Err(self.expected("a float"));
+            return Err(self.expected(what));
         }
+        Ok(self.take(len))
+    }
+
+    /// The bits of a float.
+    pub fn float(&mut self, ty: Type) -> Result<u128> {
         let start = self.mark();
-        literal::parse_float(self.take(len), ty).map_err(|why| self.error(start, why))
+        literal::parse_float(self.literal("a float")?, ty).map_err(|why| self.error(start, why))
     }
 
     /// A string in quotes, in which `\` and two hexadecimal digits stand for a byte.

@@ -15,11 +15,12 @@ const OLD_REGIONS: [&str; 3] = ["heap", "table", "vmctx"];
 
 impl Cursor<'_> {
     pub(super) fn ty(&mut self) -> Result<Type> {
-        let Some(ty) = self.eat_with(Type::from_name) else {
-            self.refuse(unsupported::of_type)?;
-            return Err(self.expected("a type").help("use i8, i16, i32, i64, i128, f32 or f64"));
-        };
-        Ok(ty)
+        self.eat_with(Type::from_name).ok_or_else(|| {
+            self.expected("a type").help(format!(
+                "use i8 to i128, f16 to f128, or a vector of up to {} lanes like i32x4, i1x4 or i32x4xN",
+                Type::MAX_LANES
+            ))
+        })
     }
 
     /// The name of something outside the function, which may be one of CLIF's library calls.
@@ -48,17 +49,17 @@ impl Reader<'_, '_> {
             if self.attribute()? {
                 continue;
             }
-            // Only instructions that are refused can use a wide constant.
-            if self.text.eat_label("const").is_some() {
-                self.text.expect(b'=')?;
-                self.text.rest_of_line();
-                continue;
-            }
-            self.text.refuse(unsupported::of_declaration)?;
-            let Some((kind, label)) = self.text.eat_with(Kind::of_declaration) else { break };
+            let Some((mut kind, label)) = self.text.eat_with(Kind::of_declaration) else { break };
             self.text.expect(b'=')?;
             let index = match kind {
                 Kind::Slot => self.slot()?,
+                Kind::Constant => self.named_constant()?,
+                Kind::DynamicType => self.dynamic_type()?,
+                Kind::DynamicSlot => self.dynamic_slot()?,
+                Kind::Global if self.text.eat_word("dyn_scale_target_const") => {
+                    kind = Kind::Scale;
+                    self.text.expect(b'.').and_then(|()| self.text.ty()).map(|_| 1)?
+                }
                 Kind::Global => self.global(&mut bases)?,
                 Kind::Signature => self.text.signature().map(|s| self.func.add_signature(s).0)?,
                 Kind::Callee => self.callee()?,
@@ -111,7 +112,6 @@ impl Reader<'_, '_> {
             bases.push((index, text.mark(), text.label("gv")?));
             Ok(Global(0))
         };
-        self.text.refuse(unsupported::of_attribute)?;
         let global = if self.text.eat_word("vmctx") {
             GlobalData::VmContext
         } else if self.text.eat_word("load") {

@@ -15,15 +15,21 @@ pub(super) enum Kind {
     Callee,
     Region,
     Block,
+    Constant,
+    DynamicType,
+    DynamicSlot,
+    /// A global that is the scale of dynamic types.
+    Scale,
 }
 
 impl Kind {
     pub fn prefix(self) -> &'static str {
-        ["ss", "gv", "sig", "fn", "region", "block"][self as usize]
+        ["ss", "gv", "sig", "fn", "region", "block", "const", "dt", "dss", "gv"][self as usize]
     }
 
     pub fn of_declaration(word: &str) -> Option<(Self, u32)> {
-        let kinds = [Self::Slot, Self::Global, Self::Signature, Self::Callee, Self::Region];
+        use Kind::*;
+        let kinds = [Slot, Global, Signature, Callee, Region, Constant, DynamicType, DynamicSlot];
         kinds.into_iter().find_map(|kind| Some((kind, numbered(word, kind.prefix())?)))
     }
 }
@@ -34,6 +40,13 @@ pub(super) struct Labels {
     /// The label that a signature written inside a callee's declaration takes.
     pub next_signature: u32,
     pub old_regions: [Option<u32>; 3],
+}
+
+impl Labels {
+    /// The scale that a word like `gv0` names, if it names one.
+    pub fn scale(&self, word: &str) -> Option<u32> {
+        self.indices.get(&(Kind::Scale, numbered(word, Kind::Scale.prefix())?)).copied()
+    }
 }
 
 /// Marks a stand-in for a value that is not defined yet. The other bits index `Values::early`.

@@ -20,8 +20,9 @@ mod signatures;
 mod sites;
 mod sugar;
 mod unsupported;
+mod vectors;
 
-use crate::ir::{Function, Name, Symbol};
+use crate::ir::{Function, Name, Symbol, Type};
 use crate::{Result, limits};
 use cursor::{Cursor, Mark};
 use labels::{Labels, Values};
@@ -134,14 +135,17 @@ struct Reader<'a, 'c> {
     values: Values,
     /// Where each edge is written. Until the function ends, an edge holds its block's label.
     targets: Vec<Mark>,
+    dynamic_types: Vec<Type>,
+    /// The bytes of each `const`.
+    constants: Vec<Vec<u8>>,
 }
 
 impl<'a, 'c> Reader<'a, 'c> {
     fn function(text: &'c mut Cursor<'a>, name: Symbol, start: Mark) -> Result<Function> {
         let mut func = Function::new(name, text.signature()?);
         func.line = start.line;
-        let (labels, values) = Default::default();
-        let mut reader = Self { text, func, labels, values, targets: Vec::new() };
+        let (labels, values, targets, dynamic_types, constants) = Default::default();
+        let mut reader = Self { text, func, labels, values, targets, dynamic_types, constants };
         reader.text.expect(b'{')?;
         reader.declarations()?;
         reader.blocks()?;

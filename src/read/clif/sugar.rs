@@ -1,8 +1,9 @@
-//! Instructions of older CLIF, which are read as the ones that replaced them.
+//! Instructions of CLIF that eyot has no opcode for, which are read as several others.
 
 use super::Reader;
 use super::body::Head;
 use super::labels::Kind;
+use super::vectors::Form as Vector;
 use crate::Result;
 use crate::ir::{
     Block, Global, GlobalData, MemFlags, Node, Opcode, Purpose, StackSlot, Type, Value,
@@ -23,6 +24,8 @@ pub(super) enum Form {
     StackLoad,
     StackStore,
     GlobalValue,
+    DynamicAddress,
+    Vector(Vector),
 }
 
 const FORMS: &[(&str, Form)] = &[
@@ -48,6 +51,23 @@ const FORMS: &[(&str, Form)] = &[
     ("stack_load", Form::StackLoad),
     ("stack_store", Form::StackStore),
     ("global_value", Form::GlobalValue),
+    ("dynamic_stack_load", Form::StackLoad),
+    ("dynamic_stack_store", Form::StackStore),
+    ("dynamic_stack_addr", Form::DynamicAddress),
+    ("extract_vector", Form::Vector(Vector::Extract)),
+    ("f16const", Form::Vector(Vector::Float(Type::F16))),
+    ("f128const", Form::Vector(Vector::Float(Type::F128))),
+    ("uload8x8", Form::Vector(Vector::WideningLoad(Opcode::Uextend, Type::I16X8))),
+    ("sload8x8", Form::Vector(Vector::WideningLoad(Opcode::Sextend, Type::I16X8))),
+    ("uload16x4", Form::Vector(Vector::WideningLoad(Opcode::Uextend, Type::I32X4))),
+    ("sload16x4", Form::Vector(Vector::WideningLoad(Opcode::Sextend, Type::I32X4))),
+    ("uload32x2", Form::Vector(Vector::WideningLoad(Opcode::Uextend, Type::I64X2))),
+    ("sload32x2", Form::Vector(Vector::WideningLoad(Opcode::Sextend, Type::I64X2))),
+    ("blendv", Form::Vector(Vector::Blend)),
+    ("x86_pshufb", Form::Vector(Vector::ByteShuffle)),
+    ("x86_pmulhrsw", Form::Vector(Vector::RoundedProduct)),
+    ("x86_pmaddubsw", Form::Vector(Vector::SummedProducts)),
+    ("x86_cvtt2dq", Form::Vector(Vector::Truncation)),
 ];
 
 pub(super) fn find(name: &str) -> Option<Form> {
@@ -89,26 +109,30 @@ impl<'a> Reader<'a, '_> {
                 Node::store(in_slot, x, self.slot_address(head)?, 0)
             }
             Form::GlobalValue => self.global_value(head)?,
+            Form::DynamicAddress => {
+                Node::stack_addr(Type::I64, StackSlot(self.reference(Kind::DynamicSlot)?), 0)
+            }
+            Form::Vector(form) => self.expand_vector(form, head)?,
         };
         Ok((self.func.append(head.block, node, head.position), (node.ty != Type::VOID).into()))
     }
 
     /// Appends an instruction whose result the text does not name.
-    fn step(&mut self, node: Node, head: Head) -> Value {
+    pub(super) fn step(&mut self, node: Node, head: Head) -> Value {
         let value = self.func.append(head.block, node, head.position);
         self.values.unlabelled.push(value);
         value
     }
 
     /// A value and the comma after it.
-    fn first_operand(&mut self, head: Head) -> Result<(Value, Type)> {
+    pub(super) fn first_operand(&mut self, head: Head) -> Result<(Value, Type)> {
         let x = self.value()?;
         self.text.expect(b',')?;
         Ok((x, self.type_shown_by(x, head)?.ok_or_else(|| self.needs_suffix(head))?))
     }
 
     fn literal(&mut self, form: Form, ty: Type, head: Head) -> Result<Value> {
-        if ty.is_float() {
+        if !ty.is_int() && !matches!(form, Form::Amount(_)) || ty.is_float() {
             return Err(self.invalid(head.mark, format!("`{}` does not work on {ty}", head.name)));
         }
         let value = self.text.integer()?;
@@ -125,7 +149,8 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn slot_address(&mut self, head: Head) -> Result<Value> {
-        let slot = StackSlot(self.reference(Kind::Slot)?);
+        let kind = if head.name.starts_with("dynamic") { Kind::DynamicSlot } else { Kind::Slot };
+        let slot = StackSlot(self.reference(kind)?);
         let node = Node::stack_addr(Type::I64, slot, self.text.offset()?);
         Ok(self.step(node, head))
     }
@@ -135,6 +160,9 @@ impl<'a> Reader<'a, '_> {
         let ty = head.suffix.unwrap_or(Type::I64);
         if ty != Type::I64 {
             return Err(self.invalid(head.mark, format!("a global has type i64, not {ty}")));
+        }
+        if let Some(scale) = self.text.eat_with(|word| self.labels.scale(word)) {
+            return Ok(Node::iconst(ty, scale.into()));
         }
         let mut chain = vec![Global(self.reference(Kind::Global)?)];
         while let GlobalData::Load { base, .. } | GlobalData::Add { base, .. } =

@@ -72,8 +72,11 @@ impl Backend for Aarch64 {
         first_dwarf_float: 64,
     };
 
-    fn is_native(_: Target, op: Opcode) -> bool {
+    fn is_native(_: Target, op: Opcode, ty: crate::ir::Type) -> bool {
         use Opcode::*;
+        if ty.is_vector() {
+            return false;
+        }
         matches!(op, Iabs | Rotr | Clz | Cls | Ctz | Popcnt | Bitrev | Bswap)
     }
 

@@ -88,8 +88,11 @@ impl Backend for Riscv64 {
         first_dwarf_float: 32,
     };
 
-    fn is_native(target: Target, op: Opcode) -> bool {
+    fn is_native(target: Target, op: Opcode, ty: crate::ir::Type) -> bool {
         use Opcode::*;
+        if ty.is_vector() {
+            return false;
+        }
         let in_zbb = matches!(
             op,
             Smin | Smax | Umin | Umax | Iabs | Rotl | Rotr | Clz | Ctz | Popcnt | Bswap

@@ -1,6 +1,6 @@
 //! Functions that let a caller reach code of any signature through one of its own.
 
-use eyot::ir::{Builder, Function, MemFlags, Signature, Type};
+use eyot::ir::{Builder, Function, MemFlags, Signature, Type, Value};
 
 /// Each argument and result has this many bytes of a buffer.
 const CELL: i32 = 16;
@@ -10,13 +10,22 @@ pub fn trampoline(name: &str, callee: &Function) -> eyot::Result<Function> {
     let mut b = Builder::new(name, Signature::new(&[Type::I64; 2], &[]));
     let (args, results, flags) = (b.param(0), b.param(1), MemFlags::trusted());
     let params = callee.signature().params().iter().zip(0..);
-    let args: Vec<_> = params.map(|(param, i)| b.load(param.ty(), flags, args, i * CELL)).collect();
+    let args: Vec<_> = params.map(|(param, i)| load(&mut b, param.ty(), args, i * CELL)).collect();
     let callee = b.callee(callee.name(), callee.signature().clone());
     for (&result, index) in b.call(callee, &args).iter().zip(0..) {
+        let result =
+            if b.type_of(result).is_mask() { b.vhigh_bits(Type::I128, result) } else { result };
         b.store(flags, result, results, index * CELL);
     }
     b.ret(&[]);
     b.finish()
+}
+
+/// A mask is in its cell as bits.
+fn load(b: &mut Builder, ty: Type, cells: Value, offset: i32) -> Value {
+    let value =
+        b.load(if ty.is_mask() { Type::I128 } else { ty }, MemFlags::trusted(), cells, offset);
+    if ty.is_mask() { b.mask_from_bits(ty, value) } else { value }
 }
 
 /// `void name(void **out)`, which stores the address of each of `functions`.
