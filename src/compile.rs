@@ -108,6 +108,11 @@ impl Context {
         Ok(folded)
     }
 
+    /// What it compiles for.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
     /// Totals over everything that this context has compiled.
     pub fn stats(&self) -> &Stats {
         &self.report.stats

@@ -71,6 +71,11 @@ impl Error {
         Self::new(ErrorKind::Symbol, format!("{name} is defined twice")).help("rename one of them")
     }
 
+    pub(crate) fn mixed_use(name: impl fmt::Display) -> Self {
+        let message = format!("{name} is used both as a thread-local and as a plain symbol");
+        Self::new(ErrorKind::Symbol, message).help("declare it `tls` everywhere or nowhere")
+    }
+
     pub(crate) fn internal(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Internal, message)
             .help("this is a fault in eyot: please report it with the function")

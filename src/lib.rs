@@ -7,6 +7,7 @@
 
 mod code;
 mod compile;
+mod eh_frame;
 mod error;
 mod fold;
 #[cfg(feature = "internals")]

@@ -20,6 +20,14 @@ pub(crate) const RECORDED: usize = 0xffff;
 pub(crate) const SHADOW: usize = 1 << 16;
 /// Bytes of code in one function, or in functions that are linked together.
 pub(crate) const CODE: usize = 1 << 30;
+/// Bytes in one definition of data, or in one section, even if all are zeros.
+pub(crate) const ZEROS: u64 = 1 << 46;
+/// Bytes of code and data that one object file holds.
+pub(crate) const STORED: u64 = 1 << 31;
+/// The alignment of data.
+pub(crate) const DATA_ALIGNMENT: usize = 1 << 28;
+/// Aliases in a chain, each of which stands for the next.
+pub(crate) const ALIASES: usize = 64;
 /// Bytes of stack in the interpreter.
 pub(crate) const INTERPRETER_STACK: usize = 1 << 28;
 /// Values in all the calls that the interpreter has in progress.
@@ -27,6 +35,11 @@ pub(crate) const INTERPRETER_VALUES: usize = 1 << 25;
 
 /// Refuses `count` of `what` if that is more than `limit`.
 pub(crate) fn check(what: &str, count: usize, limit: usize) -> Result<()> {
+    check_wide(what, count as u64, limit as u64)
+}
+
+/// As [`check`], for sizes in the target's memory.
+pub(crate) fn check_wide(what: &str, count: u64, limit: u64) -> Result<()> {
     if count <= limit {
         return Ok(());
     }

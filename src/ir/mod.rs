@@ -12,7 +12,6 @@ mod immediates;
 mod lanes;
 mod list;
 pub(crate) mod literal;
-#[allow(dead_code)]
 mod module;
 mod node;
 mod opcode;
@@ -42,7 +41,6 @@ pub(crate) use entities::{Lanes, Site};
 pub(crate) use function::{Callee, Edge, GlobalData, Position, RegionData, SlotData, Symbol};
 pub(crate) use immediates::Ordering;
 pub(crate) use list::List;
-#[allow(unused_imports)]
 pub(crate) use module::{Alias, Hook, Import, Reference};
 pub(crate) use node::Node;
 pub(crate) use opcode::{Effect, Field, Opcode, Shape, Slot};

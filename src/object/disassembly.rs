@@ -22,9 +22,9 @@ pub(super) fn write(layout: &Layout) -> Result<String> {
 }
 
 fn list(f: &mut Formatter, layout: &Layout, capstone: &Capstone, function: &Placed) -> fmt::Result {
-    let (bytes, text_len) = (layout.bytes(function), function.code.text_len as usize);
+    let (bytes, text_len) = (&function.bytes, function.code.text_len as usize);
     let mut remarks = function.remarks();
-    remarks.extend(function.references.iter().map(|r| (r.offset, describe(r))));
+    remarks.extend(function.references.iter().map(|r| (r.offset, describe(layout, r))));
     remarks.sort_by_key(|&(offset, _)| offset);
     let mut remarks = remarks.into_iter().peekable();
 
@@ -69,14 +69,14 @@ fn by_capstone(capstone: &Capstone, word: &[u8], address: usize) -> Option<Strin
     Some(format!("{} {}", inst.mnemonic()?, inst.op_str()?).trim_end().to_owned())
 }
 
-fn describe(reference: &Reference) -> String {
+fn describe(layout: &Layout, reference: &Reference) -> String {
     let what = match reference.kind {
         RelocationKind::Call => "call of",
         RelocationKind::Address => "address of",
         RelocationKind::TableEntry => "table entry of",
         RelocationKind::ThreadOffset => "thread offset of",
     };
-    match (Name(reference.name), reference.addend) {
+    match (Name(layout.symbols[reference.reach.symbol].name), reference.addend) {
         (name, 0) => format!("{what} {name}"),
         (name, addend) => format!("{what} {name}{addend:+}"),
     }

@@ -1,57 +1,89 @@
-//! Places an object's functions, and decides how each reference reaches its symbol.
+//! Places an object's definitions, and decides how each reference reaches its symbol.
 //!
 //! Every output starts from here, which is why they agree.
 
-use super::{Linkage, Object};
+use super::Object;
+use super::sections::{Member, Sections};
 use crate::code::{Relocation, RelocationKind};
-use crate::ir::Name;
-use crate::target::link::{self, FILL, Header, Link};
-use crate::{Code, Error, ErrorKind, Result, limits};
+use crate::ir::{Alias, Binding, Data, Import, Linkage, Name, Visibility};
+use crate::target::link::{self, Header, Link};
+use crate::{Code, Error, Result};
 use rustc_hash::FxHashMap;
 
 pub(super) struct Layout<'a> {
     pub link: &'static dyn Link,
     pub header: Header,
-    pub text: Vec<u8>,
-    pub align: u32,
+    pub sections: Sections<'a>,
     pub functions: Vec<Placed<'a>>,
-    /// The symbols that are used but not defined, in order of first use.
-    pub imports: Vec<Import<'a>>,
+    pub data: Vec<PlacedData<'a>>,
+    /// The functions, at their own indices; then data and aliases; then imports, as first used.
+    pub symbols: Vec<Symbol<'a>>,
+    pub by_name: FxHashMap<&'a str, usize>,
+    declared: FxHashMap<&'a str, &'a Import>,
 }
 
 pub(super) struct Placed<'a> {
     pub code: &'a Code,
-    pub linkage: Linkage,
-    /// In `text`.
+    /// The code's bytes, with what is resolved filled in.
+    pub bytes: Vec<u8>,
+    pub section: usize,
     pub start: usize,
-    pub references: Vec<Reference<'a>>,
+    pub references: Vec<Reference>,
 }
 
-pub(super) struct Import<'a> {
+pub(super) struct PlacedData<'a> {
+    pub data: &'a Data,
+    /// An entry in a table of constructors has none.
+    pub symbol: Option<usize>,
+    pub section: usize,
+    pub start: usize,
+    /// One for each of the data's references.
+    pub reaches: Vec<Reach>,
+}
+
+pub(super) struct Symbol<'a> {
     pub name: &'a str,
-    pub thread_local: bool,
-    /// It must come from the same linked image, since no table entry can stand for it.
-    pub protected: bool,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    pub class: Class,
+    pub size: u64,
+    pub place: Place,
+    /// For an alias: the symbol that it is part of, and the offset from there.
+    pub root: Option<(usize, i64)>,
+    /// A linker may keep another definition in place of this one.
+    replaceable: bool,
 }
 
-pub(super) struct Reference<'a> {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Class {
+    Function,
+    Data,
+    ThreadLocal,
+    Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place {
+    At { section: usize, offset: i64 },
+    Common { align: u32 },
+    Import,
+}
+
+pub(super) struct Reference {
     /// From the start of the function.
     pub offset: usize,
     pub kind: RelocationKind,
-    pub name: &'a str,
     pub addend: i32,
-    pub binding: Binding,
+    pub reach: Reach,
     /// Already filled in, so that a linker has nothing to do.
     pub resolved: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Binding {
-    /// To a function's code, whatever a dynamic linker makes of its name.
-    Direct(usize),
-    /// To a function's name.
-    Function(usize),
-    Import(usize),
+#[derive(Clone, Copy)]
+pub(super) struct Reach {
+    pub symbol: usize,
+    /// To this object's definition, whatever a linker makes of its name.
+    pub direct: bool,
 }
 
 impl<'a> Layout<'a> {
@@ -62,105 +94,185 @@ impl<'a> Layout<'a> {
         if targets.is_empty() {
             targets.push(object.target);
         }
-        let header = link.header(&targets);
-        let (text, functions, imports) = Default::default();
-        let mut layout = Self { link, header, text, align: 4, functions, imports };
-        for (code, linkage) in &object.functions {
-            code.check_calls(|name| {
-                Some(&object.functions[*object.by_name.get(name)?].0.signature)
-            })?;
-            layout.place(code, *linkage)?;
-        }
-        let mut imported = FxHashMap::default();
+        let (header, sections) = (link.header(&targets), Sections::new());
+        let declared = object.module.imports.iter().map(|import| (&*import.name, import)).collect();
+        let (functions, data, symbols, by_name) = Default::default();
+        let mut layout =
+            Self { link, header, sections, functions, data, symbols, by_name, declared };
+        layout.define_all(object)?;
         for (index, (code, _)) in object.functions.iter().enumerate() {
+            code.check_calls(|name| {
+                Some(&layout.functions.get(*layout.by_name.get(name)?)?.code.signature)
+            })?;
             for relocation in &code.relocations {
-                let binding = match object.by_name.get(&relocation.symbol) {
-                    Some(&function) => layout.bind(relocation, function),
-                    None => layout.import(relocation, &mut imported),
-                };
-                binding
-                    .and_then(|binding| layout.refer(index, relocation, binding))
-                    .map_err(|error| error.in_function(Name(&code.name)))?;
+                layout.refer(index, relocation).map_err(|e| e.in_function(Name(&code.name)))?;
             }
+        }
+        for index in 0..layout.data.len() {
+            let data = layout.data[index].data;
+            layout.refer_from_data(index).map_err(|error| data.blame(error))?;
         }
         Ok(layout)
     }
 
-    /// A function's bytes, with what is resolved filled in.
-    pub fn bytes(&self, function: &Placed) -> &[u8] {
-        &self.text[function.start..][..function.code.bytes.len()]
+    fn define_all(&mut self, object: &'a Object) -> Result<()> {
+        for (code, binding) in &object.functions {
+            self.place_code(code, binding).map_err(|error| error.in_function(Name(&code.name)))?;
+        }
+        for (data, binding) in &object.module.data {
+            self.define_data(data, binding).map_err(|error| data.blame(error))?;
+        }
+        for (entry, binding) in &object.hooks {
+            self.place_data(entry, binding, None)?;
+        }
+        let module = &object.module;
+        let mut aliases = module.aliases.iter().zip(module.alias_roots()?);
+        aliases.try_for_each(|((alias, binding), root)| self.define_alias(alias, binding, root))
     }
 
-    /// The names of all functions and imports.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        let defined = self.functions.iter().map(|function| function.code.name());
-        defined.chain(self.imports.iter().map(|import| import.name))
+    fn define(&mut self, name: &'a str, binding: &Binding, class: Class, size: u64, place: Place) {
+        let linkage = match (binding.linkage, place) {
+            (Linkage::Common, Place::At { .. }) => Linkage::Weak,
+            (linkage, _) => linkage,
+        };
+        let visibility =
+            if linkage == Linkage::Local { Visibility::Default } else { binding.visibility };
+        let (root, replaceable) = (None, binding.is_replaceable());
+        self.by_name.insert(name, self.symbols.len());
+        self.symbols.push(Symbol { name, linkage, visibility, class, size, place, root, replaceable });
     }
 
-    fn place(&mut self, code: &'a Code, linkage: Linkage) -> Result<()> {
-        let start = self.text.len().next_multiple_of(code.align as usize);
-        limits::check("bytes of code in one object", start + code.bytes.len(), limits::CODE)?;
-        self.text.resize(start, FILL);
-        self.text.extend_from_slice(&code.bytes);
-        self.align = self.align.max(code.align);
-        self.functions.push(Placed { code, linkage, start, references: Vec::new() });
+    fn place_code(&mut self, code: &'a Code, binding: &'a Binding) -> Result<()> {
+        let (section, size) = (self.sections.for_code(binding)?, code.bytes.len() as u64);
+        let member = Member::Function(self.functions.len());
+        let start = self.sections.append(section, member, size, code.align)? as usize;
+        let (bytes, references) = (code.bytes.clone(), Vec::new());
+        self.functions.push(Placed { code, bytes, section, start, references });
+        let place = Place::At { section, offset: start as i64 };
+        self.define(&code.name, binding, Class::Function, size, place);
         Ok(())
     }
 
-    fn bind(&self, relocation: &Relocation, function: usize) -> Result<Binding> {
-        match (relocation.kind, self.functions[function].linkage) {
-            (RelocationKind::ThreadOffset, _) => Err(mixed_use(&relocation.symbol)),
-            // A shared library may not take an exported name's address by distance.
-            (RelocationKind::Address, _) | (RelocationKind::Call, Linkage::Local) => {
-                Ok(Binding::Direct(function))
+    fn define_data(&mut self, data: &'a Data, binding: &'a Binding) -> Result<()> {
+        let class = if data.thread_local { Class::ThreadLocal } else { Class::Data };
+        let needs_section = data.thread_local || binding.section.is_some() || binding.comdat.is_some();
+        let (size, place) = match binding.linkage {
+            Linkage::Common if !needs_section => {
+                (data.size.max(1), Place::Common { align: data.align })
             }
-            _ => Ok(Binding::Function(function)),
-        }
+            _ => (data.size, self.place_data(data, binding, Some(self.symbols.len()))?),
+        };
+        self.define(&data.name, binding, class, size, place);
+        Ok(())
     }
 
-    fn import(
+    fn place_data(
         &mut self,
-        relocation: &'a Relocation,
-        imported: &mut FxHashMap<&'a str, usize>,
-    ) -> Result<Binding> {
-        let name = &*relocation.symbol;
-        let thread_local = relocation.kind == RelocationKind::ThreadOffset;
-        let index = *imported.entry(name).or_insert_with(|| {
-            self.imports.push(Import { name, thread_local, protected: false });
-            self.imports.len() - 1
-        });
-        if self.imports[index].thread_local != thread_local {
-            return Err(mixed_use(name));
-        }
-        self.imports[index].protected |= relocation.addend != 0;
-        Ok(Binding::Import(index))
+        data: &'a Data,
+        binding: &'a Binding,
+        symbol: Option<usize>,
+    ) -> Result<Place> {
+        let (section, member) = (self.sections.for_data(data, binding)?, Member::Data(self.data.len()));
+        let start = self.sections.append(section, member, data.size, data.align)?;
+        let reaches = Vec::new();
+        self.data.push(PlacedData { data, symbol, section, start: start as usize, reaches });
+        Ok(Place::At { section, offset: start as i64 })
     }
 
-    fn refer(&mut self, from: usize, relocation: &'a Relocation, binding: Binding) -> Result<()> {
-        let &Relocation { offset, mut kind, ref symbol, addend } = relocation;
-        let (offset, mut resolved) = (offset as usize, false);
-        let place = self.functions[from].start + offset;
-        let insts = &mut self.text[place..];
-        match (binding, kind) {
-            (Binding::Direct(to), _)
-                if kind == RelocationKind::Call || self.link.facts().relative_addresses =>
-            {
-                // If it is too far, the linker is left to add a veneer.
-                let target = (self.functions[to].start as u64).wrapping_add_signed(addend.into());
-                resolved = self.link.patch(kind, insts, place as u64, target);
-            }
-            // Another object may export it, and then only a table will do in a shared library.
-            (Binding::Import(_), RelocationKind::Address) if addend == 0 => {
-                kind = RelocationKind::TableEntry;
-                if !self.link.patch(kind, insts, 0, 0) {
-                    return Err(Error::internal("an address cannot become a table entry"));
-                }
-            }
-            _ => {}
-        }
-        let reference = Reference { offset, kind, name: symbol, addend, binding, resolved };
-        self.functions[from].references.push(reference);
+    fn define_alias(
+        &mut self,
+        alias: &'a Alias,
+        binding: &Binding,
+        (name, by): (&crate::ir::Symbol, i64),
+    ) -> Result<()> {
+        let root = self.by_name.get(&**name).map(|&root| (root, &self.symbols[root]));
+        let Some((root, &Symbol { place: Place::At { section, offset }, class, size, .. })) = root
+        else {
+            return Err(alias.dangling(name));
+        };
+        let size = if class == Class::Function && by == 0 { size } else { alias.size };
+        let place = Place::At { section, offset: offset.wrapping_add(by) };
+        // It goes wherever its section goes.
+        let comdat = self.sections.all[section].comdat.map(Into::into);
+        let index = self.symbols.len();
+        self.define(&alias.name, &Binding { comdat, ..binding.clone() }, class, size, place);
+        self.symbols[index].root = Some((root, by));
         Ok(())
+    }
+
+    /// The symbol called `name`, which is an import if it is not defined.
+    fn find(&mut self, name: &'a str, thread_local: bool) -> Result<usize> {
+        if !self.by_name.contains_key(name) {
+            let mut binding = Binding::default();
+            let mut class = if thread_local { Class::ThreadLocal } else { Class::Unknown };
+            if let Some(import) = self.declared.get(name) {
+                binding.linkage = if import.weak { Linkage::Weak } else { Linkage::Export };
+                binding.visibility = import.visibility;
+                class = if import.thread_local { Class::ThreadLocal } else { class };
+            }
+            self.define(name, &binding, class, 0, Place::Import);
+        }
+        let index = self.by_name[name];
+        if (self.symbols[index].class == Class::ThreadLocal) != thread_local {
+            return Err(Error::mixed_use(Name(name)));
+        }
+        Ok(index)
+    }
+
+    fn refer(&mut self, from: usize, relocation: &'a Relocation) -> Result<()> {
+        use RelocationKind::{Address, Call, TableEntry, ThreadOffset};
+        let &Relocation { offset, kind: given, ref symbol, addend } = relocation;
+        let index = self.find(symbol, given == ThreadOffset)?;
+        let symbol = &mut self.symbols[index];
+        let is_ours = symbol.is_settled();
+        let is_private = symbol.linkage == Linkage::Local || symbol.visibility == Visibility::Hidden;
+        let is_absent = symbol.place == Place::Import && symbol.linkage == Linkage::Weak;
+        let (kind, direct) = match given {
+            Call => (Call, symbol.linkage == Linkage::Local),
+            // A shared library may not take an exported name's address by distance.
+            Address if is_ours => (Address, true),
+            TableEntry if is_ours && is_private => (Address, true),
+            // Another object may define it, and then only a table will do in a shared library.
+            Address if addend == 0 && (is_absent || !is_private) => (TableEntry, false),
+            kind => (kind, false),
+        };
+        if (kind, symbol.place, is_absent, is_private) == (Address, Place::Import, false, false) {
+            // It must come from the same linked image, since no table entry can stand for it.
+            symbol.visibility = Visibility::Protected;
+        }
+
+        let (function, offset) = (&mut self.functions[from], offset as usize);
+        let insts = &mut function.bytes[offset..];
+        if kind != given && !self.link.patch(kind, insts, 0, 0) {
+            return Err(Error::internal("a reference cannot change its kind"));
+        }
+        let by_distance = direct && (kind == Call || self.link.facts().relative_addresses);
+        // If it is too far, the linker is left to add a veneer.
+        let resolved = matches!(symbol.place, Place::At { section, offset: target }
+            if by_distance && section == function.section && {
+                let target = target.wrapping_add(addend.into()) as u64;
+                self.link.patch(kind, insts, (function.start + offset) as u64, target)
+            });
+        let reach = Reach { symbol: index, direct };
+        function.references.push(Reference { offset, kind, addend, reach, resolved });
+        Ok(())
+    }
+
+    fn refer_from_data(&mut self, from: usize) -> Result<()> {
+        for reference in &self.data[from].data.references {
+            let symbol = self.find(&reference.symbol, false)?;
+            // No loader fills in a distance, so it cannot follow a name to another library.
+            let direct = reference.relative && self.symbols[symbol].is_settled();
+            self.data[from].reaches.push(Reach { symbol, direct });
+        }
+        Ok(())
+    }
+}
+
+impl Symbol<'_> {
+    /// Whether it is defined here, and no static linker will choose another definition.
+    fn is_settled(&self) -> bool {
+        matches!(self.place, Place::At { .. }) && !self.replaceable
     }
 }
 
@@ -177,9 +289,4 @@ impl Placed<'_> {
         remarks.sort_by_key(|&(offset, _)| offset);
         remarks
     }
-}
-
-fn mixed_use(name: &str) -> Error {
-    let message = format!("{} is used both as a thread-local and as a plain symbol", Name(name));
-    Error::new(ErrorKind::Symbol, message).help("declare it `tls` everywhere or nowhere")
 }

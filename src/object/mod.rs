@@ -1,8 +1,8 @@
-//! Writes compiled functions as an ELF object, as assembly or as a disassembly.
+//! Writes compiled functions and data as an ELF object, as assembly or as a disassembly.
 //!
 //! ```
-//! use eyot::ir::{Builder, Signature, Type};
-//! use eyot::object::{Linkage, Object};
+//! use eyot::ir::{Builder, Linkage, Signature, Type};
+//! use eyot::object::Object;
 //! use eyot::{Context, Options, Target};
 //!
 //! let mut b = Builder::new("next", Signature::new(&[Type::I64], &[Type::I64]));
@@ -23,58 +23,96 @@ mod assembly;
 mod disassembly;
 mod elf;
 mod layout;
+mod sections;
 mod stack_maps;
 
-use crate::ir::{Name, Symbol};
-use crate::{Code, Error, Result, Target};
+use crate::ir::{Binding, Data, Hook, Linkage, Module, Name, Symbol};
+use crate::{Code, Context, Error, Result, Target};
 use layout::Layout;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-/// Who can refer to a function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Linkage {
-    /// Any code that it is linked with.
-    Export,
-    /// Only the functions of the same object.
-    Local,
-}
-
-/// Functions that are written out together, in the order that they were added.
+/// Functions and data that are written out together, in the order that they were added.
 #[derive(Clone, Debug)]
 pub struct Object {
     target: Target,
-    functions: Vec<(Code, Linkage)>,
-    /// Indexes `functions`.
-    by_name: FxHashMap<Symbol, usize>,
+    functions: Vec<(Code, Binding)>,
+    /// The data, aliases and imports.
+    module: Module,
+    /// The entries of the tables of constructors and destructors.
+    hooks: Vec<(Data, Binding)>,
+    defined: FxHashSet<Symbol>,
 }
 
 impl Object {
     /// An empty object.
     pub fn new(target: Target) -> Self {
-        Self { target, functions: Vec::new(), by_name: FxHashMap::default() }
+        let (functions, module, hooks, defined) = Default::default();
+        Self { target, functions, module, hooks, defined }
+    }
+
+    /// An object with everything that `module` holds, compiled by `context` for its target.
+    pub fn from_module(module: &Module, context: &mut Context) -> Result<Self> {
+        let mut object = Self::new(context.target());
+        for (func, binding) in &module.functions {
+            object.add(context.compile(func)?, binding.clone()).map_err(|e| func.blame(e))?;
+        }
+        for (data, binding) in &module.data {
+            object.claim(&data.name).map_err(|error| data.blame(error))?;
+            object.module.data.push((data.checked(binding)?, binding.clone()));
+        }
+        module.aliases.iter().try_for_each(|(alias, _)| object.claim(&alias.name))?;
+        object.module.aliases.clone_from(&module.aliases);
+        object.module.imports.clone_from(&module.imports);
+        object.add_hooks(".init_array", &module.constructors);
+        object.add_hooks(".fini_array", &module.destructors);
+        Ok(object)
     }
 
     /// Adds a function. It may use features that the object's own target lacks.
     ///
     /// Fails, leaving the object as it was, if the name is taken or the architecture differs.
-    pub fn add(&mut self, code: Code, linkage: Linkage) -> Result<()> {
+    pub fn add(&mut self, code: Code, binding: impl Into<Binding>) -> Result<()> {
         let (name, theirs, ours) = (Name(&code.name), code.target.arch(), self.target.arch());
         if theirs != ours {
             let message = format!("{name} is code for {theirs}, but the object is for {ours}");
             return Err(Error::invalid(message).help("compile it for the object's target"));
         }
-        if self.by_name.contains_key(&code.name) {
-            return Err(Error::defined_twice(name));
-        }
-        self.by_name.insert(code.name.clone(), self.functions.len());
-        self.functions.push((code, linkage));
+        self.claim(&code.name)?;
+        self.functions.push((code, binding.into()));
         Ok(())
+    }
+
+    /// Makes all that is defined so far [`Local`](Linkage::Local), so that it can neither clash
+    /// with another object's definitions nor be replaced by them.
+    pub fn localize(&mut self) {
+        let functions = self.functions.iter_mut().map(|(_, binding)| binding);
+        let data = self.module.data.iter_mut().map(|(_, binding)| binding);
+        let aliases = self.module.aliases.iter_mut().map(|(_, binding)| binding);
+        for binding in functions.chain(data).chain(aliases) {
+            (binding.linkage, binding.comdat) = (Linkage::Local, None);
+        }
+    }
+
+    fn claim(&mut self, name: &Symbol) -> Result<()> {
+        if self.defined.insert(name.clone()) { Ok(()) } else { Err(Error::defined_twice(Name(name))) }
+    }
+
+    /// A linker orders a table's sections by the numbers in their names, and puts the plain one last.
+    fn add_hooks(&mut self, table: &str, hooks: &[Hook]) {
+        for Hook { priority, function } in hooks {
+            let section = match *priority {
+                Hook::PLAIN => table.to_owned(),
+                _ => format!("{table}.{priority:05}"),
+            };
+            let entry = Data::zeroed(table, 8).with_address(0, function, 0);
+            self.hooks.push((entry, Binding::default().in_section(&section)));
+        }
     }
 
     /// A position-independent ELF object file, for a static or dynamic program or a library.
     ///
-    /// This and the other outputs fail if a call's signature does not fit its callee's.
+    /// This and the other outputs fail if a call's signature does not fit its callee's, or an
+    /// alias stands for nothing.
     pub fn elf(&self) -> Result<Vec<u8>> {
         elf::write(&Layout::new(self)?)
     }

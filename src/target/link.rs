@@ -38,6 +38,11 @@ pub(crate) struct Facts {
     pub architecture: object::Architecture,
     /// Stores a symbol's address in 64 bits.
     pub absolute: RelocationType,
+    /// Store the distance from a field to a symbol, in 32 and in 64 bits.
+    pub distances: [Distance; 2],
+    /// DWARF register numbers.
+    pub stack_pointer: u8,
+    pub return_address: u8,
     /// The bytes that a `Call` relocation covers. The other kinds cover eight.
     pub call_len: usize,
     /// How far a call reaches, either way. The other kinds reach at least as far.
@@ -56,6 +61,18 @@ impl Facts {
     pub fn len(&self, kind: RelocationKind) -> usize {
         if kind == RelocationKind::Call { self.call_len } else { 8 }
     }
+
+    /// How to store a distance in a field of so many `bytes`.
+    pub fn distance(&self, bytes: u8) -> &Distance {
+        &self.distances[usize::from(bytes == 8)]
+    }
+}
+
+/// Relocations, each with its name in assembly.
+pub(crate) struct Distance {
+    pub to: (RelocationType, &'static str),
+    /// Subtracts the field's own address, unless `to` does.
+    pub from: Option<(RelocationType, &'static str)>,
 }
 
 /// The ELF relocation of a pair's second instruction.

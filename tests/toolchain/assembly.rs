@@ -1,10 +1,11 @@
 //! Assembling our assembly gives our object.
 
 use crate::support::{llvm, trial};
-use crate::{LEVELS, Machine, Result, compile, context};
-use eyot::object::{Linkage, Object};
+use crate::{LEVELS, Machine, Result, compile, context, modules};
+use eyot::ir::Linkage;
+use eyot::object::Object;
 use libtest_mimic::Trial;
-use object::{Object as _, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
+use object::{Object as _, ObjectComdat, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,28 +15,46 @@ pub fn trials(machine: Machine) -> Vec<Trial> {
         let name = format!("{}::assembly_matches::{name}", machine.name);
         trial(name, [llvm("llvm-mc")], move |[mc]| test(machine, &mc))
     };
-    vec![test("filetests_and_examples", project_files), test("awkward_names", awkward_names)]
+    vec![test("filetests_and_examples", project_files), test("awkward_names", awkward_names),
+ test("data", |machine, mc| matches(machine, mc, &modules::object(machine, modules::MODULE)?))]
 }
 
 /// What matters to a linker, a line for each fact. The header's flags come from llvm-mc's options.
 fn facts(bytes: &[u8]) -> Result<BTreeSet<String>> {
     let file = object::File::parse(bytes)?;
     let mut facts = BTreeSet::new();
-    for symbol in file.symbols().filter(|s| s.is_global() || s.kind() == SymbolKind::Text) {
+    let title = |index| -> Result<String> {
+        let section = file.section_by_index(index)?;
+        let group = file.comdats().find(|group| group.sections().any(|member| member == index));
+        let group = group.map(|group| group.name()).transpose()?;
+        Ok(format!("{} {:?} {group:?}", section.name()?, section.flags()))
+    };
+    let is_named = |kind| [SymbolKind::Text, SymbolKind::Data, SymbolKind::Tls].contains(&kind);
+    for symbol in file.symbols().filter(|s| s.is_global() || is_named(s.kind())) {
         let (name, address, size) = (symbol.name()?, symbol.address(), symbol.size());
-        facts.insert(format!("{name} at {address:#x}, {size} bytes, {:?}", symbol.flags()));
+        let (section, flags) = (symbol.section_index().map(title).transpose()?, symbol.flags());
+        if !name.starts_with(".L") && name != "$d" {
+            facts.insert(format!("{name} in {section:?} at {address:#x}, {size} bytes, {flags:?}"));
+        }
     }
-    for name in [".text", ".llvm_stackmaps", ".note.gnu.property", ".note.GNU-stack"] {
-        let Some(section) = file.section_by_name(name) else { continue };
-        facts.insert(format!("{name}: {:?}", section.flags()));
+    // An assembler encodes the unwind table in its own way: `unwinding` holds both to one result.
+    let own = ["", ".group", ".symtab", ".strtab", ".shstrtab", ".riscv.attributes", ".eh_frame"];
+    for section in file.sections() {
+        if own.contains(&section.name()?) || section.name()?.starts_with(".rela") {
+            continue;
+        }
+        let name = title(section.index())?;
+        facts.insert(format!("{name}: {} bytes", section.size()));
         let rows = section.data()?.chunks(16).enumerate();
         facts.extend(rows.map(|(row, bytes)| format!("{name}+{row:x}0: {bytes:02x?}")));
         for (offset, relocation) in section.relocations() {
             let RelocationTarget::Symbol(index) = relocation.target() else { continue };
             let symbol = file.symbol_by_index(index)?;
             // A local symbol is only a way to name a place.
-            let (base, by) =
-                if symbol.is_local() { (".text", symbol.address()) } else { (symbol.name()?, 0) };
+            let (base, by) = match symbol.section_index().filter(|_| symbol.is_local()) {
+                Some(section) => (title(section)?, symbol.address()),
+                None => (symbol.name()?.to_owned(), 0),
+            };
             let addend = relocation.addend() + by as i64;
             facts.insert(format!("{name}+{offset:x}: {:?} {base}{addend:+}", relocation.flags()));
         }
@@ -43,11 +62,17 @@ fn facts(bytes: &[u8]) -> Result<BTreeSet<String>> {
     Ok(facts)
 }
 
-fn matches(machine: Machine, mc: &Path, object: &Object) -> Result {
-    let (folder, text) = (tempfile::tempdir()?, object.assembly()?);
+/// What llvm-mc makes of `text`.
+pub fn assemble(machine: Machine, mc: &Path, text: &str, flags: &[&str]) -> Result<Vec<u8>> {
+    let folder = tempfile::tempdir()?;
     let file = folder.path().join("code.o");
-    machine.assemble(mc, &text, &["-filetype=obj", "-o", &file.to_string_lossy()])?;
-    let (ours, theirs) = (facts(&object.elf()?)?, facts(&fs::read(file)?)?);
+    machine.assemble(mc, text, &[flags, &["-filetype=obj", "-o", &file.to_string_lossy()]].concat())?;
+    Ok(fs::read(file)?)
+}
+
+fn matches(machine: Machine, mc: &Path, object: &Object) -> Result {
+    let text = object.assembly()?;
+    let (ours, theirs) = (facts(&object.elf()?)?, facts(&assemble(machine, mc, &text, &[])?)?);
     if ours != theirs {
         let only = |a: &BTreeSet<_>, b| a.difference(b).take(5).cloned().collect::<Vec<_>>();
         let (ours, theirs) = (only(&ours, &theirs), only(&theirs, &ours));

@@ -2,7 +2,8 @@
 
 use crate::{LEVELS, MACHINES, Machine, Result, compile, context};
 use eyot::ErrorKind::{self, Invalid, Symbol, Unsupported};
-use eyot::object::{Linkage, Object};
+use eyot::ir::Linkage;
+use eyot::object::Object;
 use libtest_mimic::Trial;
 
 pub fn trials(machine: Machine) -> Vec<Trial> {
@@ -19,7 +20,7 @@ fn function(name: &str, declaration: &str, body: &str) -> String {
 }
 
 #[track_caller]
-fn refused<T>(result: eyot::Result<T>, kind: ErrorKind, words: &str) {
+pub fn refused<T>(result: eyot::Result<T>, kind: ErrorKind, words: &str) {
     let Err(error) = result else { panic!("expected an error about {words}") };
     assert!(error.kind() == kind && error.to_string().contains(words), "{error:?}");
 }

@@ -7,6 +7,7 @@ use libtest_mimic::Trial;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use tempfile::TempDir;
 
 const SYMBOLS: &str = include_str!("symbols.clif");
 
@@ -20,7 +21,7 @@ pub enum Mode {
 
 /// A compiler and a way to run what it makes.
 pub struct Toolchain {
-    machine: Machine,
+    pub machine: Machine,
     gcc: PathBuf,
     qemu: PathBuf,
 }
@@ -31,49 +32,80 @@ impl Toolchain {
         name: &str,
         test: impl FnOnce(Self) -> Result + Send + 'static,
     ) -> Trial {
+        Self::trial_with(machine, name, tools::gcc(machine.name), |toolchain, _| test(toolchain))
+    }
+
+    /// A test that needs one more `tool`.
+    pub fn trial_with(
+        machine: Machine,
+        name: &str,
+        tool: tools::Found,
+        test: impl FnOnce(Self, PathBuf) -> Result + Send + 'static,
+    ) -> Trial {
         let qemu = if tools::is_host(machine.name) {
             tools::on_path(&["env"])
         } else {
             tools::qemu(machine.name)
         };
         let name = format!("{}::{name}", machine.name);
-        trial(name, [tools::gcc(machine.name), qemu], move |[gcc, qemu]| {
-            test(Self { machine, gcc, qemu })
+        trial(name, [tools::gcc(machine.name), qemu, tool], move |[gcc, qemu, tool]| {
+            test(Self { machine, gcc, qemu }, tool)
         })
     }
 
     /// Links each object with the C program `main`, and runs it.
     pub fn run(&self, mode: Mode, main: &str, objects: &[Object]) -> Result {
+        let folder = self.prepare(mode, main)?;
+        objects.iter().try_for_each(|object| self.link_and_run(&folder, mode, "", &[object.elf()?]))
+    }
+
+    /// Links all `objects` into one program and runs it. Gives the file that they went into.
+    pub fn run_together(
+        &self,
+        mode: Mode,
+        main: &str,
+        flags: &str,
+        objects: &[Vec<u8>],
+    ) -> Result<Vec<u8>> {
+        let folder = self.prepare(mode, main)?;
+        self.link_and_run(&folder, mode, flags, objects)?;
+        Ok(fs::read(folder.path().join(if mode == Mode::Shared { "libcode.so" } else { "main" }))?)
+    }
+
+    fn prepare(&self, mode: Mode, main: &str) -> Result<TempDir> {
         let folder = tempfile::tempdir()?;
-        let write = |name: &str, contents: &[u8]| fs::write(folder.path().join(name), contents);
-        let gcc = |arguments: &str| {
-            let strict = ["-O2", "-fPIC", "-Wl,--fatal-warnings,-z,text"];
-            output(
-                Command::new(&self.gcc)
-                    .current_dir(&folder)
-                    .args(strict)
-                    .args(arguments.split(' ')),
-            )
-        };
-        write("main.c", main.as_bytes())?;
+        fs::write(folder.path().join("main.c"), main)?;
         // Data that stays in the same image as the object.
-        write("near.c", b"long c_neighbour[] = {11, 22};")?;
-        gcc("-c main.c near.c")?;
-        for object in objects {
-            write("code.o", &object.elf()?)?;
-            match mode {
-                Mode::Static => gcc("-static main.o code.o near.o -o main")?,
-                Mode::Pie => gcc("-pie main.o code.o near.o -o main")?,
-                Mode::Shared => {
-                    gcc("-shared code.o near.o -o libcode.so")?;
-                    gcc("-pie main.o -L. -lcode -Wl,-rpath,$ORIGIN -o main")?
-                }
-            };
-            let libraries = format!("/usr/{}-linux-gnu", self.machine.name);
-            let program = folder.path().join("main");
-            output(Command::new(&self.qemu).env("QEMU_LD_PREFIX", libraries).arg(program))?;
+        fs::write(folder.path().join("near.c"), "long c_neighbour[] = {11, 22};")?;
+        self.gcc(&folder, &format!("-D{mode:?} -funwind-tables -c main.c near.c"))?;
+        Ok(folder)
+    }
+
+    fn link_and_run(&self, folder: &TempDir, mode: Mode, flags: &str, objects: &[Vec<u8>]) -> Result {
+        let mut inputs = format!("{flags} near.o");
+        for (index, object) in objects.iter().enumerate() {
+            fs::write(folder.path().join(format!("{index}.o")), object)?;
+            inputs += &format!(" {index}.o");
         }
-        Ok(())
+        match mode {
+            Mode::Static => self.gcc(folder, &format!("-static main.o {inputs} -o main"))?,
+            Mode::Pie => self.gcc(folder, &format!("-pie main.o {inputs} -o main"))?,
+            Mode::Shared => {
+                self.gcc(folder, &format!("-shared {inputs} -o libcode.so"))?;
+                self.gcc(folder, &format!("{flags} -pie main.o -L. -lcode -Wl,-rpath,$ORIGIN -o main"))?
+            }
+        }
+        let libraries = format!("/usr/{}-linux-gnu", self.machine.name);
+        let mut qemu = Command::new(&self.qemu);
+        // The standard cipher for pointer authentication is very slow to emulate.
+        qemu.envs((self.machine.name == "aarch64").then_some(("QEMU_CPU", "max,pauth-impdef=on")));
+        output(qemu.env("QEMU_LD_PREFIX", libraries).arg(folder.path().join("main"))).map(drop)
+    }
+
+    fn gcc(&self, folder: &TempDir, arguments: &str) -> Result {
+        let strict = ["-O2", "-fPIC", "-Wl,--fatal-warnings,-z,text"];
+        let mut gcc = Command::new(&self.gcc);
+        output(gcc.current_dir(folder).args(strict).args(arguments.split_whitespace())).map(drop)
     }
 }
 

@@ -6,12 +6,14 @@ mod encodings;
 mod errors;
 mod interop;
 mod linking;
+mod modules;
 #[path = "../support/samples.rs"]
 mod samples;
 #[path = "../support/mod.rs"]
 mod support;
 
-use eyot::object::{Linkage, Object};
+use eyot::ir::Linkage;
+use eyot::object::Object;
 use eyot::{Context, OptLevel, Options, Target};
 use libtest_mimic::{Arguments, Failed, Trial};
 use std::fs;
@@ -86,7 +88,7 @@ fn main() -> ExitCode {
         assembly::trials,
         linking::trials,
         interop::trials,
-        errors::trials,
+        errors::trials, modules::trials,
         constants::trials,
     ];
     let trials: Vec<Trial> = built.flat_map(|m| groups.map(|trials| trials(m))).flatten().collect();

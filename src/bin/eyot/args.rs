@@ -4,7 +4,7 @@ use clap::{Args, Parser, ValueEnum};
 use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::PathBuf;
 
-/// Compiles CLIF to RISC-V and AArch64 machine code
+/// Compiles LLVM IR and CLIF to RISC-V and AArch64 machine code
 #[derive(Parser)]
 #[command(name = "eyot", version)]
 pub enum Command {
@@ -20,7 +20,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Input {
-    /// A .clif file, or - for standard input
+    /// A .ll or .clif file, or - for standard input
     pub file: PathBuf,
     /// riscv64-linux-gnu or aarch64-linux-gnu [default: the file's, then the host's]
     #[arg(long, value_name = "TRIPLE")]

@@ -20,9 +20,10 @@ pub fn split(text: &str) -> Result<(&str, &str, &str)> {
     parts.ok_or_else(|| format!("`{text}` is not a call\n = help: write it as `name(1, 2)`"))
 }
 
-/// The index of a function that is named plainly, or as CLIF spells it.
+/// The index of a function that is named plainly, or as CLIF or LLVM IR spells it.
 pub fn find(source: &Source, name: &str) -> Result<usize> {
     source.find(name).or_else(|missing| {
+        let name = name.strip_prefix('@').map_or(name.to_owned(), |rest| format!("%{rest}"));
         // The reader alone knows how names are quoted.
         let file = eyot::clif::File::read(&format!("function {name}() {{\n}}")).ok();
         source.find(&file.and_then(|mut file| file.definitions.pop()).ok_or(missing)?.name)

@@ -4,9 +4,9 @@ use crate::args::{Compile, Emit};
 use crate::setup::Setup;
 use crate::source::Source;
 use crate::{Result, call, output};
-use eyot::ir::Function;
-use eyot::object::{Linkage, Object};
-use eyot::{Code, Context, Fold, Stats, Target};
+use eyot::ir::{Binding, Function};
+use eyot::object::Object;
+use eyot::{Code, Context, Fold, Stats};
 use serde_json::{Map, json};
 use std::io::IsTerminal;
 use std::path::Path;
@@ -23,11 +23,11 @@ pub fn main(args: &Compile) -> Result<()> {
     check_destination(&args.input.file, path, emit)?;
 
     let began = Instant::now();
-    let source = Source::read(&args.input.file)?;
+    let source = Source::read_skipping(&args.input.file, &args.skip_function)?;
     let read_time = began.elapsed();
     let mut setup = Setup::choose(&args.input, &source)?;
     setup.options.time_stages = args.stats;
-    let functions = select(&source, &args.skip_function)?;
+    let (functions, bindings) = select(&source, &args.skip_function)?;
     let batch = Batch { source: &source, setup: &setup, functions, jobs: args.jobs.get() };
 
     let began = Instant::now();
@@ -38,13 +38,11 @@ pub fn main(args: &Compile) -> Result<()> {
     let bytes = match emit {
         None => Vec::new(),
         Some(Emit::Ir) => {
-            let (texts, _) = batch.map(|context, func| Ok(context.fold(func)?.to_string()))?;
-            let texts: Vec<_> = texts.iter().map(|text| format!("{}\n", text.trim_end())).collect();
-            texts.join("\n").into_bytes()
+            source.module_with(batch.map(Context::fold)?.0).to_string().into_bytes()
         }
         #[cfg(not(feature = "disasm"))]
         Some(Emit::Disasm) => return Err("`--emit disasm` needs the cargo feature `disasm`".into()),
-        Some(emit) => link(setup.target, codes, emit).map_err(|error| source.blame(&error))?,
+        Some(emit) => batch.link(codes, bindings, emit).map_err(|error| source.blame(&error))?,
     };
     match path {
         Some(path) => output::save(path, &bytes)?,
@@ -67,13 +65,13 @@ fn check_destination(input: &Path, path: Option<&Path>, emit: Option<Emit>) -> R
 }
 
 /// The file's functions, less the skipped ones, which need not even be readable.
-fn select<'a>(source: &'a Source, skipped: &[String]) -> Result<Vec<&'a Function>> {
+fn select<'a>(source: &'a Source, skipped: &[String]) -> Result<(Vec<&'a Function>, Vec<&'a Binding>)> {
     source.check_names()?;
     let mut kept: Vec<_> = source.file.definitions.iter().map(Some).collect();
-    for name in skipped {
+    for name in skipped.iter().filter(|_| !source.is_llvm) {
         kept[call::find(source, name)?] = None;
     }
-    kept.into_iter().flatten().map(|definition| source.function(definition)).collect()
+    kept.into_iter().flatten().map(|kept| Ok((source.function(kept)?, &kept.binding))).collect()
 }
 
 struct Batch<'a> {
@@ -113,16 +111,18 @@ impl Batch<'_> {
         let results = all.into_iter().map(|(_, result)| result).collect::<eyot::Result<_>>();
         Ok((results.map_err(|error| self.source.blame(&error))?, total))
     }
-}
 
-fn link(target: Target, codes: Vec<Code>, emit: Emit) -> eyot::Result<Vec<u8>> {
-    let mut object = Object::new(target);
-    codes.into_iter().try_for_each(|code| object.add(code, Linkage::Export))?;
-    match emit {
-        Emit::Obj => object.elf(),
-        #[cfg(feature = "disasm")]
-        Emit::Disasm => object.disassembly().map(String::into_bytes),
-        _ => object.assembly().map(String::into_bytes),
+    fn link(&self, codes: Vec<Code>, bindings: Vec<&Binding>, emit: Emit) -> eyot::Result<Vec<u8>> {
+        let mut object = Object::from_module(&self.source.file.module, &mut self.setup.context())?;
+        for (code, binding) in codes.into_iter().zip(bindings) {
+            object.add(code, binding.clone())?;
+        }
+        match emit {
+            Emit::Obj => object.elf(),
+            #[cfg(feature = "disasm")]
+            Emit::Disasm => object.disassembly().map(String::into_bytes),
+            _ => object.assembly().map(String::into_bytes),
+        }
     }
 }
 

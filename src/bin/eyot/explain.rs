@@ -27,6 +27,8 @@ pub fn main(input: &Input) -> Result<()> {
     for (index, func) in functions.into_iter().enumerate() {
         let start = definitions[index].line;
         let end = definitions.get(index + 1).map_or(u32::MAX, |next| next.line.max(start + 1));
+        let close = lines.range(start..end).find(|(_, code)| code.trim() == "}");
+        let end = close.map_or(end, |(number, _)| number + 1);
         let own = lines.range(start..end).map(|(&number, &code)| (number, code)).collect();
         let text = explain(&setup, &mut context, func, &own).map_err(|e| source.blame(&e))?;
         output::print(if index == 0 { text } else { format!("\n{text}") })?;

@@ -1,6 +1,7 @@
 //! One function's code as people read it. `explain` shows this, and filetests check it.
 
-use eyot::object::{Linkage, Object};
+use eyot::ir::Linkage;
+use eyot::object::Object;
 use eyot::{Arch, Code, Location, Target};
 
 /// The instructions, labels and constants, without what only an assembler needs.
@@ -10,7 +11,7 @@ pub fn assembly(target: Target, code: &Code) -> eyot::Result<String> {
     let text = object.assembly()?;
     let body = text.lines().skip_while(|line| !line.ends_with(':')).skip(1);
     let body = body.take_while(|line| !line.trim_start().starts_with(".size"));
-    let body = body.filter(|line| !line.trim_start().starts_with(".option"));
+    let body = body.filter(|line| ![".option", ".cfi_"].iter().any(|d| line.trim_start().starts_with(d)));
     Ok(body.map(|line| align(line) + "\n").collect())
 }
 

@@ -6,6 +6,7 @@ mod compile;
 mod execute;
 mod explain;
 mod filetest;
+mod language;
 mod listing;
 mod output;
 mod run;

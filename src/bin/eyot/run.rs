@@ -56,7 +56,9 @@ fn run(source: &Source, setup: &Setup, functions: &[Function], call: &Call) -> R
         return execute::jit::call(setup, functions, &call.args).map_err(|e| source.blame(&e));
     }
     let toolchain = Toolchain::new(setup.target.arch());
-    let machine = match toolchain.machine(setup.target) {
+    // A function of LLVM IR may add features of its own.
+    let machine = if source.is_llvm { toolchain.ample_machine() } else { toolchain.machine(setup) };
+    let machine = match machine {
         Ok(machine) => machine,
         Err(reason) => return interpret(source, functions, call, &reason),
     };
@@ -65,7 +67,7 @@ fn run(source: &Source, setup: &Setup, functions: &[Function], call: &Call) -> R
     let compiled = functions.iter().map(compile).collect::<Result<Vec<_>>>()?;
     output::note(&format!("running {setup} code under QEMU"));
     let functions = compiled.iter().map(|(func, code)| (*func, code)).collect();
-    let builds = [Build { setup, machine: &machine, functions }];
+    let builds = [Build { setup, machine: &machine, module: &source.file.module, functions }];
     toolchain.link(&builds)?.call_attached(0, call)
 }
 

@@ -11,7 +11,12 @@ use std::fmt;
 pub struct Setup {
     pub target: Target,
     pub options: Options,
+    /// How long an emulator's scalable vectors are to be, if it needs them.
+    pub vector_bits: Option<u32>,
 }
+
+/// The fewest bits in a scalable vector.
+pub const LEAST_VECTOR: u32 = 128;
 
 /// An error, and the line of the directive that caused it.
 type Refusal = (u32, eyot::Error);
@@ -23,12 +28,21 @@ impl Setup {
         line: Option<&Directive>,
         mut target: Target,
     ) -> std::result::Result<Self, Refusal> {
+        let mut vector_bits = None;
         if let Some(line) = line {
             for flag in &line.words[1..] {
+                let length = flag.strip_prefix("vlen=").and_then(|bits| bits.parse().ok());
+                if length.is_some_and(|bits: u32| bits.is_power_of_two() && bits >= LEAST_VECTOR) {
+                    vector_bits = length;
+                    continue;
+                }
                 target = target.with_clif_flag(flag).map_err(|error| (line.line, error))?;
+                if ["has_v", "has_sve", "has_sve2"].contains(&flag.as_str()) {
+                    vector_bits.get_or_insert(LEAST_VECTOR);
+                }
             }
         }
-        Ok(Self { target, options: settings(source, line)? })
+        Ok(Self { target, options: settings(source, line)?, vector_bits })
     }
 
     /// What the flags and the file ask for, or the host if neither names a target.
@@ -36,7 +50,10 @@ impl Setup {
         let (line, target) = choose_target(input, source)?.ok_or_else(|| {
             let cause = match directives(source, "target").next() {
                 Some(line) => source.blame_line(line.line, "eyot has none of the file's targets"),
-                None => "no target is named, and eyot cannot compile for this host".to_owned(),
+                None => match source.file.module.triple() {
+                    Some(triple) => format!("eyot cannot compile for {}'s `{triple}`", source.name),
+                    None => "no target is named, and eyot cannot compile for this host".to_owned(),
+                },
             };
             cause + "\n = help: add `--target riscv64-linux-gnu` or `--target aarch64-linux-gnu`"
         })?;
@@ -77,7 +94,9 @@ impl Setup {
 impl fmt::Display for Setup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = if self.options.opt_level == OptLevel::Quick { 0 } else { 2 };
-        write!(f, "{} -O{level}", self.target)
+        let length = self.vector_bits.filter(|&bits| bits != LEAST_VECTOR);
+        let length = length.map(|bits| format!(" vlen={bits}")).unwrap_or_default();
+        write!(f, "{}{length} -O{level}", self.target)
     }
 }
 
@@ -109,10 +128,11 @@ pub fn choose_target<'a>(
         let line = usable.iter().find(|(_, named)| named.arch() == target.arch());
         return Ok(Some((line.map(|&(line, _)| line), target)));
     }
-    Ok(match directives(source, "target").next() {
-        Some(_) => usable.first().map(|&(line, target)| (Some(line), target)),
-        None => Target::host().ok().map(|host| (None, host)),
-    })
+    if directives(source, "target").next().is_some() {
+        return Ok(usable.first().map(|&(line, target)| (Some(line), target)));
+    }
+    let named = source.file.module.triple().map_or_else(Target::host, Target::new);
+    Ok(named.ok().map(|target| (None, target)))
 }
 
 /// Applies the `set` lines before `target`, and those that no `target` line follows.

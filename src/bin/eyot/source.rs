@@ -1,16 +1,18 @@
 //! An input file, and errors that point into it.
 
-use crate::Result;
+use crate::{Result, language};
 use eyot::clif::{self, Definition};
-use eyot::ir::Function;
+use eyot::ir::{Function, Module};
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::io::Read;
 use std::path::Path;
+use std::string::FromUtf8Error;
 
 pub struct Source {
     pub name: String,
     text: String,
+    pub is_llvm: bool,
     pub file: clif::File,
     /// Each name's first definition.
     index: HashMap<String, usize>,
@@ -19,6 +21,11 @@ pub struct Source {
 impl Source {
     /// Reads a file, or standard input for `-`.
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_skipping(path, &[])
+    }
+
+    /// Of LLVM IR, the `skipped` functions are not read at all.
+    pub fn read_skipping(path: &Path, skipped: &[String]) -> Result<Self> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
         let mut piped = Vec::new();
@@ -27,20 +34,13 @@ impl Source {
             false => std::fs::read(path),
         };
         let bytes = bytes.map_err(|error| format!("cannot read {name}: {error}"))?;
-        if path.extension().is_some_and(|extension| extension == "ll") {
-            return Err(format!("cannot read {name}: eyot reads CLIF, and not yet LLVM IR"));
-        }
-        let text = String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = valid.split(|&byte| byte == b'\n').count();
-            format!("the text is not UTF-8\n --> {name}:{line}\n = help: save the file as UTF-8")
-        })?;
-        // With only carriage returns between its lines, a file could read as one long comment.
-        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
-        let file = clif::File::read(&text).map_err(|e| e.with_source(&name, &text).to_string())?;
+        let is_llvm = language::is_llvm(path, &bytes);
+        let (text, file) =
+            if is_llvm { read_llvm(bytes, skipped) } else { read_clif(&name, bytes)? };
+        let file = file.map_err(|error| error.with_source(&name, &text).to_string())?;
         let names = file.definitions.iter().map(|definition| definition.name.clone());
         let index = names.enumerate().rev().map(|(index, name)| (name, index)).collect();
-        Ok(Self { name, text, file, index })
+        Ok(Self { name, text, is_llvm, file, index })
     }
 
     /// Each line and its number.
@@ -83,6 +83,11 @@ impl Source {
 
     /// The indices of `root` and of the file's functions that it may call, directly or not.
     pub fn reachable(&self, root: usize) -> Vec<usize> {
+        // Data may lead to any of them.
+        if self.is_llvm || !self.file.module.is_empty() {
+            let others = (0..self.file.definitions.len()).filter(|&index| index != root);
+            return std::iter::once(root).chain(others).collect();
+        }
         let (mut found, mut seen) = (vec![root], HashSet::from([root]));
         let mut next = 0;
         while let Some(&index) = found.get(next) {
@@ -93,6 +98,39 @@ impl Source {
         }
         found
     }
+
+    /// The file's module, with these as its functions.
+    pub fn module_with(&self, functions: impl IntoIterator<Item = Function>) -> Module {
+        let mut module = self.file.module.clone();
+        for func in functions {
+            let definition = self.index.get(func.name()).map(|&i| &self.file.definitions[i]);
+            module.add_function(func, definition.map(|d| d.binding.clone()).unwrap_or_default());
+        }
+        module
+    }
+}
+
+fn read_llvm(bytes: Vec<u8>, skipped: &[String]) -> (String, eyot::Result<clif::File>) {
+    let file = language::read_llvm(&bytes, skipped);
+    let lossy = |error: FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into_owned();
+    let text = String::from_utf8(bytes).unwrap_or_else(lossy);
+    let file = file.and_then(|mut file| {
+        file.directives = language::directives(&text)?;
+        Ok(file)
+    });
+    (text, file)
+}
+
+fn read_clif(name: &str, bytes: Vec<u8>) -> Result<(String, eyot::Result<clif::File>)> {
+    let text = String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
+        format!("the text is not UTF-8\n --> {name}:{line}\n = help: save the file as UTF-8")
+    })?;
+    // With only carriage returns between its lines, a file could read as one long comment.
+    let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
+    let file = clif::File::read(&text);
+    Ok((text, file))
 }
 
 /// Splits a line into its code and its comment, if it has one.

@@ -192,8 +192,14 @@ impl<'a> Cursor<'a> {
         literal::parse_float(self.literal("a float")?, ty).map_err(|why| self.error(start, why))
     }
 
-    /// A string in quotes, in which `\` and two hexadecimal digits stand for a byte.
+    /// A string of UTF-8.
     pub fn string(&mut self) -> Result<String> {
+        let start = self.mark();
+        String::from_utf8(self.bytes()?).map_err(|_| self.error(start, "the string is not UTF-8"))
+    }
+
+    /// A string in quotes, in which `\` and two hexadecimal digits stand for a byte.
+    pub fn bytes(&mut self) -> Result<Vec<u8>> {
         if self.peek(0) != b'"' {
             return Err(self.expected("a string"));
         }
@@ -212,7 +218,7 @@ impl<'a> Cursor<'a> {
             bytes.push(byte);
             rest = &rest[len..];
         }
-        String::from_utf8(bytes).map_err(|_| self.error(start, "the string is not UTF-8"))
+        Ok(bytes)
     }
 
     /// A symbol: `%plain`, `%"anything else"` or `u0:1`.
@@ -236,11 +242,11 @@ impl<'a> Cursor<'a> {
         self.take(self.span(0, |byte| byte != b'\n' && byte != b';'))
     }
 
-    /// Goes to the first line after `start` that begins with `word`, or to the end.
-    pub fn skip_to_line_with(&mut self, word: &str, start: Mark) {
+    /// Goes to the first line after `start` that begins with a `wanted` word, or to the end.
+    pub fn skip_to_line_with(&mut self, wanted: impl Fn(&str) -> bool, start: Mark) {
         (self.at, self.line) = (start.offset as usize, start.line);
         self.rest_of_line();
-        while !self.is_at_end() && self.peek_word() != word {
+        while !self.is_at_end() && !wanted(self.peek_word()) {
             self.rest_of_line();
         }
     }

@@ -15,6 +15,7 @@
 mod body;
 mod cursor;
 mod declarations;
+mod items;
 mod labels;
 mod signatures;
 mod sites;
@@ -22,21 +23,32 @@ mod sugar;
 mod unsupported;
 mod vectors;
 
-use crate::ir::{Function, Name, Symbol, Type};
-use crate::{Result, limits};
+use crate::ir::{Binding, Function, Module, Name, Symbol, Type};
+use crate::{Error, Result, limits};
 use cursor::{Cursor, Mark};
+use items::Items;
 use labels::{Labels, Values};
 
 /// Reads and verifies every function in `text`, and fails on the first error.
+///
+/// Text that also has data or the like needs [`read_module`].
 pub fn read(text: &str) -> Result<Vec<Function>> {
-    let mut text = open(text)?;
-    let mut functions = Vec::new();
-    while let Some(item) = next_item(&mut text)? {
-        if let Item::Definition(definition) = item {
-            functions.push(definition.function?);
-        }
+    let mut module = read_module(text)?;
+    let functions = std::mem::take(&mut module.functions);
+    if !module.is_empty() {
+        let error = Error::unsupported("the text holds more than functions");
+        return Err(error.help("read it with `read_module`"));
     }
-    Ok(functions)
+    Ok(functions.into_iter().map(|(func, _)| func).collect())
+}
+
+/// Reads functions, data and all else that a [`Module`] holds, and fails on the first error.
+pub fn read_module(text: &str) -> Result<Module> {
+    let File { definitions, mut module, .. } = File::read_until(text, true)?;
+    for Definition { function, binding, .. } in definitions {
+        module.add_function(function?, binding);
+    }
+    Ok(module)
 }
 
 /// A file of CLIF, for tools that go on after a bad function or need its directives.
@@ -47,6 +59,8 @@ pub struct File {
     pub directives: Vec<Directive>,
     /// The functions, in order.
     pub definitions: Vec<Definition>,
+    /// Everything else: a module without its functions.
+    pub module: Module,
 }
 
 /// A line such as `target riscv64 has_zba`. The reader gives it no meaning.
@@ -71,60 +85,68 @@ pub struct Definition {
     pub line: u32,
     /// The verified function, or what is wrong with it.
     pub function: Result<Function>,
+    /// How it is linked.
+    pub binding: Binding,
 }
 
 impl File {
     /// Reads `text`. An error after a function's name fails only that [`Definition`].
     pub fn read(text: &str) -> Result<Self> {
-        let mut text = open(text)?;
-        let mut file = Self { directives: Vec::new(), definitions: Vec::new() };
-        while let Some(item) = next_item(&mut text)? {
-            match item {
-                Item::Directive(directive) => file.directives.push(directive),
-                Item::Definition(definition) => file.definitions.push(definition),
+        Self::read_until(text, false)
+    }
+
+    fn read_until(text: &str, first_error: bool) -> Result<Self> {
+        limits::check("bytes of text", text.len(), limits::TEXT)?;
+        let text = &mut Cursor::new(text.trim_start_matches('\u{feff}'));
+        let (mut directives, mut definitions, mut items) = (vec![], vec![], Items::default());
+        while !text.is_at_end() {
+            match text.peek_word() {
+                "function" => match definition(text, &mut items)? {
+                    Definition { function: Err(error), .. } if first_error => return Err(error),
+                    definition => definitions.push(definition),
+                },
+                keyword @ ("test" | "set" | "target") => directives.push(directive(text, keyword)),
+                word if items::KEYWORDS.contains(&word) => items.read(text)?,
+                _ => return Err(text.unexpected("`function`, `test`, `set` or `target`")),
             }
         }
-        Ok(file)
+        Ok(Self { directives, definitions, module: items.finish(text)? })
     }
 }
 
-#[expect(clippy::large_enum_variant, reason = "items are never stored")]
-enum Item {
-    Directive(Directive),
-    Definition(Definition),
-}
-
-fn open(text: &str) -> Result<Cursor<'_>> {
-    limits::check("bytes of text", text.len(), limits::TEXT)?;
-    Ok(Cursor::new(text.trim_start_matches('\u{feff}')))
-}
-
-fn next_item(text: &mut Cursor) -> Result<Option<Item>> {
-    let start = text.mark();
-    match text.peek_word() {
-        "function" => Ok(Some(Item::Definition(definition(text)?))),
-        keyword @ ("test" | "set" | "target") => {
-            let words = text.rest_of_line().split_whitespace().skip(1).map(str::to_owned).collect();
-            let directive = Directive { line: start.line, keyword: keyword.to_owned(), words };
-            Ok(Some(Item::Directive(directive)))
-        }
-        _ if text.is_at_end() => Ok(None),
-        _ => Err(text.unexpected("`function`, `test`, `set` or `target`")),
+impl From<Module> for File {
+    /// Takes a module apart, wherever it came from.
+    fn from(mut module: Module) -> Self {
+        let define = |(func, binding): (Function, _)| Definition {
+            name: func.name().to_owned(),
+            line: func.line,
+            function: Ok(func),
+            binding,
+        };
+        let definitions = std::mem::take(&mut module.functions).into_iter().map(define).collect();
+        Self { directives: Vec::new(), definitions, module }
     }
 }
 
-fn definition(text: &mut Cursor) -> Result<Definition> {
+fn directive(text: &mut Cursor, keyword: &str) -> Directive {
+    let line = text.mark().line;
+    let words = text.rest_of_line().split_whitespace().skip(1).map(str::to_owned).collect();
+    Directive { line, keyword: keyword.to_owned(), words }
+}
+
+fn definition(text: &mut Cursor, items: &mut Items) -> Result<Definition> {
     let start = text.mark();
     text.word();
     let name = text.name()?;
     let function = match Reader::function(text, name.as_str().into(), start) {
         Ok(func) => func.verify().map(|()| func),
         Err(error) => {
-            text.skip_to_line_with("function", start);
+            text.skip_to_line_with(|w| w == "function" || items::KEYWORDS.contains(&w), start);
             Err(error.in_function(Name(&name)))
         }
     };
-    Ok(Definition { name, line: start.line, function })
+    let binding = items.bindings.remove(&name).map(|(_, binding)| binding).unwrap_or_default();
+    Ok(Definition { name, line: start.line, function, binding })
 }
 
 /// The state of reading one function.

@@ -2,7 +2,7 @@
 
 use super::Aarch64;
 use crate::code::RelocationKind::{self, Address, Call, TableEntry, ThreadOffset};
-use crate::target::link::{Facts, Header, Link, Second, fits, set_words, word};
+use crate::target::link::{Distance, Facts, Header, Link, Second, fits, set_words, word};
 use crate::target::{Feature, Target};
 use object::elf::{self, RelocationType};
 
@@ -20,6 +20,12 @@ impl Link for Aarch64 {
         &Facts {
             architecture: object::Architecture::Aarch64,
             absolute: elf::R_AARCH64_ABS64,
+            distances: [
+                Distance { to: (elf::R_AARCH64_PREL32, "R_AARCH64_PREL32"), from: None },
+                Distance { to: (elf::R_AARCH64_PREL64, "R_AARCH64_PREL64"), from: None },
+            ],
+            stack_pointer: 31,
+            return_address: 30,
             call_len: 4,
             call_reach: 1 << 27,
             relative_addresses: false,

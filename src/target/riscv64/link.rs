@@ -6,7 +6,7 @@
 use super::Riscv64;
 use crate::code::RelocationKind::{self, Address, Call, TableEntry, ThreadOffset};
 use crate::target::backend::decode;
-use crate::target::link::{Facts, Header, Link, Second, fits, set_words, word};
+use crate::target::link::{Distance, Facts, Header, Link, Second, fits, set_words, word};
 use crate::target::{Arch, Feature, Target};
 use object::elf::{self, RelocationType};
 
@@ -40,6 +40,15 @@ impl Link for Riscv64 {
         &Facts {
             architecture: object::Architecture::Riscv64,
             absolute: elf::R_RISCV_64,
+            distances: [
+                Distance { to: (elf::R_RISCV_32_PCREL, "R_RISCV_32_PCREL"), from: None },
+                Distance {
+                    to: (elf::R_RISCV_ADD64, "R_RISCV_ADD64"),
+                    from: Some((elf::R_RISCV_SUB64, "R_RISCV_SUB64")),
+                },
+            ],
+            stack_pointer: 2,
+            return_address: 1,
             call_len: 8,
             call_reach: (1 << 31) - (1 << 12),
             relative_addresses: true,

@@ -3,6 +3,7 @@
 mod harness;
 #[cfg(target_os = "linux")]
 pub mod jit;
+mod main_program;
 mod program;
 mod toolchain;
 

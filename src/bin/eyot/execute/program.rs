@@ -5,8 +5,8 @@ use super::toolchain::{Machine, scratch, write};
 use crate::Result;
 use crate::call::Call;
 use crate::setup::Setup;
-use eyot::ir::{Function, Scalar};
-use eyot::object::{Linkage, Object};
+use eyot::ir::{Function, Linkage, Module, Scalar};
+use eyot::object::Object;
 use eyot::{Code, Context, Options, Outcome};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -16,6 +16,8 @@ use tempfile::TempDir;
 pub struct Build<'a> {
     pub setup: &'a Setup,
     pub machine: &'a Machine,
+    /// The data, and all else but functions.
+    pub module: &'a Module,
     /// A [`Call`] names one by its index here.
     pub functions: Vec<(&'a Function, &'a Code)>,
 }
@@ -37,7 +39,9 @@ impl Build<'_> {
     /// An object, and the table that is all it exports: so a function may have any name, and
     /// the same one in every build.
     fn object(&self, name: &str) -> eyot::Result<(Vec<u8>, Function)> {
-        let (mut object, mut context) = (Object::new(self.setup.target), self.context());
+        let mut context = self.context();
+        let mut object = Object::from_module(self.module, &mut context)?;
+        object.localize();
         let mut trampolines = Vec::new();
         for (index, &(func, code)) in self.functions.iter().enumerate() {
             let trampoline = harness::trampoline(&format!("eyot.call.{index}"), func)?;

@@ -2,18 +2,24 @@
 
 use super::program::{Build, Program};
 use super::{extensions, host_runs};
+use crate::setup::{LEAST_VECTOR, Setup};
 use crate::{Result, tools};
-use eyot::{Arch, Target};
+use eyot::Arch;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use tempfile::TempDir;
+
+/// The standard cipher for pointer authentication is very slow to emulate.
+const ARM_MAX: &str = "max,pauth-impdef=on";
 
 pub struct Toolchain {
     arch: Arch,
     /// A folder that holds `driver.o`, made when it is first needed.
     driver: OnceLock<Result<TempDir>>,
-    has_zicond: OnceLock<bool>,
+    /// Whether QEMU knows each processor that it has been asked about.
+    known: Mutex<HashMap<String, bool>>,
 }
 
 /// Something that runs programs.
@@ -33,43 +39,69 @@ impl Machine {
 
 impl Toolchain {
     pub fn new(arch: Arch) -> Self {
-        Self { arch, driver: OnceLock::new(), has_zicond: OnceLock::new() }
+        Self { arch, driver: OnceLock::new(), known: Mutex::default() }
     }
 
     pub fn arch(&self) -> Arch {
         self.arch
     }
 
-    /// A machine for `target`, or the tool that is missing. An emulated one has as few other
+    /// A machine for `setup`, or the tool that is missing. An emulated one has as few other
     /// features as can be, so that an instruction from outside the target is caught.
-    pub fn machine(&self, target: Target) -> Result<Machine> {
+    pub fn machine(&self, &Setup { target, vector_bits, .. }: &Setup) -> Result<Machine> {
         tools::gcc(&self.arch.to_string())?;
-        if host_runs(target) {
+        if host_runs(target) && vector_bits.is_none_or(|bits| bits == LEAST_VECTOR) {
             return Ok(Machine::Host);
         }
-        let path = absolute(&tools::qemu(&self.arch.to_string())?)?;
-        let cpu = match self.arch {
-            Arch::Riscv64 => self.riscv_cpu(&path, target)?,
+        let path = self.qemu()?;
+        let cpu = match (self.arch, vector_bits) {
+            (Arch::Riscv64, _) => self.riscv_cpu(&path, &extensions(target), vector_bits)?,
+            (_, Some(bits)) => format!("{ARM_MAX},sve-default-vector-length={}", bits / 8),
             _ if target.to_string() == "aarch64" => "cortex-a57".to_owned(),
-            // The standard cipher for pointer authentication is very slow to emulate.
-            _ => "max,pauth-impdef=on".to_owned(),
+            _ => ARM_MAX.to_owned(),
         };
         Ok(Machine::Qemu { path, cpu })
     }
 
+    /// An emulated machine with all the features that can be had.
+    pub fn ample_machine(&self) -> Result<Machine> {
+        tools::gcc(&self.arch.to_string())?;
+        let path = self.qemu()?;
+        let cpu = match self.arch {
+            Arch::Riscv64 if self.knows(&path, "max") => "max",
+            Arch::Riscv64 => "rv64,v=true,vext_spec=v1.0",
+            _ => ARM_MAX,
+        };
+        Ok(Machine::Qemu { path, cpu: cpu.to_owned() })
+    }
+
+    fn qemu(&self) -> Result<PathBuf> {
+        absolute(&tools::qemu(&self.arch.to_string())?)
+    }
+
     /// Compressed instructions stay on, because the C library has them.
-    fn riscv_cpu(&self, qemu: &Path, target: Target) -> Result<String> {
-        let wanted = extensions(target);
+    fn riscv_cpu(&self, qemu: &Path, wanted: &[String], bits: Option<u32>) -> Result<String> {
+        const NEWER: [&str; 8] = ["zicond", "zcb", "zfa", "zfh", "zfhmin", "zvbb", "zvfh", "zvfhmin"];
         let has = |name: &str| wanted.contains(&format!("has_{name}"));
         let switches = ["zba", "zbb", "zbc", "zbs"].map(|name| format!(",{name}={}", has(name)));
-        let cpu = "rv64".to_owned() + &switches.concat();
-        if !has("zicond") {
-            return Ok(cpu);
+        let mut cpu = "rv64".to_owned() + &switches.concat();
+        if let Some(bits) = bits.or(has("v").then_some(LEAST_VECTOR)) {
+            // Lanes that an instruction may spoil are spoilt, so that no code can rely on them.
+            cpu += &format!(",v=true,vext_spec=v1.0,vlen={bits}");
+            cpu += ",rvv_ta_all_1s=true,rvv_ma_all_1s=true";
         }
-        match self.has_zicond.get_or_init(|| probe(qemu, "rv64,zicond=true")) {
-            true => Ok(cpu + ",zicond=true"),
-            false => Err("a QEMU with Zicond is not installed".to_owned()),
+        for name in NEWER.into_iter().filter(|name| has(name)) {
+            if !self.knows(qemu, &format!("rv64,{name}=true")) {
+                return Err(format!("a QEMU with Z{} is not installed", &name[1..]));
+            }
+            cpu += &format!(",{name}=true");
         }
+        Ok(cpu)
+    }
+
+    fn knows(&self, qemu: &Path, cpu: &str) -> bool {
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry(cpu.to_owned()).or_insert_with(|| probe(qemu, cpu))
     }
 
     /// Links `builds` into one static program.
@@ -89,7 +121,7 @@ impl Toolchain {
         Ok(folder)
     }
 
-    fn gcc(&self, folder: &Path) -> Result<Command> {
+    pub(super) fn gcc(&self, folder: &Path) -> Result<Command> {
         let mut command = Command::new(absolute(&tools::gcc(&self.arch.to_string())?)?);
         command.current_dir(folder);
         Ok(command)
@@ -100,15 +132,16 @@ impl Toolchain {
 /// it names a property that it lacks before it finds that it cannot run that.
 fn probe(qemu: &Path, cpu: &str) -> bool {
     let output = Command::new(qemu).args(["-cpu", cpu]).arg(qemu).stdin(Stdio::null()).output();
-    output.is_ok_and(|output| !String::from_utf8_lossy(&output.stderr).contains("Property"))
+    let refuses = |said: &str| said.contains("Property") || said.contains("CPU model");
+    output.is_ok_and(|output| !refuses(&String::from_utf8_lossy(&output.stderr)))
 }
 
 /// Tools start in a scratch folder.
-fn absolute(path: &Path) -> Result<PathBuf> {
+pub(super) fn absolute(path: &Path) -> Result<PathBuf> {
     std::path::absolute(path).map_err(|error| format!("cannot find {}: {error}", path.display()))
 }
 
-fn succeed(command: &mut Command) -> Result<()> {
+pub(super) fn succeed(command: &mut Command) -> Result<()> {
     let name = command.get_program().display().to_string();
     match command.stdin(Stdio::null()).output() {
         Ok(output) if output.status.success() => Ok(()),

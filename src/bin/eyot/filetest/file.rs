@@ -49,15 +49,16 @@ fn try_test(suite: &Suite, path: &Path, report: &mut Report) -> Result<()> {
         return Ok(());
     }
     let comments = &comments::read(source)?;
-    let plan = Plan::read(suite, source, comments)?;
+    let driver = Some(path.with_extension("main.c")).filter(|driver| driver.is_file());
+    let plan = Plan::read(suite, source, comments, driver.is_some())?;
     let test = FileTest { suite, source, comments, plan, fired: RefCell::default() };
-    test.all(report);
+    test.all(driver.as_deref(), report);
     report.fired = test.fired.into_inner();
     Ok(())
 }
 
 impl FileTest<'_> {
-    fn all(&self, report: &mut Report) {
+    fn all(&self, driver: Option<&Path>, report: &mut Report) {
         let plan = &self.plan;
         let mut compiled = Vec::new();
         if plan.has(Kind::Run) || plan.has(Kind::Compile) {
@@ -73,7 +74,12 @@ impl FileTest<'_> {
         let folded: Vec<_> =
             to_fold.map(|setup| self.batch(setup.clone(), Context::fold)).collect();
 
-        let reached = self.run_lines(&compiled, &folded, report);
+        let mut reached = self.run_lines(&compiled, &folded, report);
+        if let Some(driver) = driver {
+            let title = format!("{}: driver test", self.source.name);
+            report.count(&title, self.driver_test(driver, &compiled), self.suite.args.verbose);
+            reached.extend(0..self.source.file.definitions.len());
+        }
         for (index, definition) in self.source.file.definitions.iter().enumerate() {
             let mut count = |test: &str, verdict| {
                 let title = format!("{test} of {}", definition.name);

@@ -2,10 +2,13 @@
 
 mod checks;
 mod comments;
+mod driver;
 mod file;
 mod plan;
 mod report;
 mod runs;
+
+pub use plan::is_kind;
 
 use crate::args::Test;
 use crate::execute::Toolchain;
@@ -55,7 +58,7 @@ fn find_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         }
         let found = search(path).map_err(cannot_read)?;
         if found.is_empty() {
-            return Err(format!("{} holds no .clif file", path.display()));
+            return Err(format!("{} holds no .clif or .ll file", path.display()));
         }
         files.extend(found);
     }

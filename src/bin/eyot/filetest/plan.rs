@@ -25,6 +25,11 @@ const KINDS: [(&str, Kind); 5] = [
     ("verifier", Kind::Verifier),
 ];
 
+/// Whether `name` may follow `test`.
+pub fn is_kind(name: &str) -> bool {
+    KINDS.iter().any(|row| row.0 == name)
+}
+
 pub struct Plan<'a> {
     kinds: Vec<Kind>,
     /// One for each `target` line that is to be tested, without repeats.
@@ -35,20 +40,24 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn read(suite: &Suite, source: &Source, comments: &'a [Comment]) -> Result<Self> {
+    pub fn read(suite: &Suite, source: &Source, comments: &'a [Comment], has_driver: bool) -> Result<Self> {
         let kinds = read_kinds(source)?;
         let mut plan = Self { kinds, setups: Vec::new(), refusals: Vec::new(), checks: Vec::new() };
         plan.read_setups(source)?;
         for comment in comments {
             plan.admit(comment).map_err(|cause| source.blame_line(comment.line, cause))?;
         }
+        if has_driver && !plan.has(Kind::Run) {
+            return Err("the C driver beside the file needs `test run`".to_owned());
+        }
         if plan.has(Kind::Run) || plan.has(Kind::Interpret) {
-            if !comments.iter().any(Comment::is_call) {
+            let is_driven = has_driver && !plan.has(Kind::Interpret);
+            if !is_driven && !comments.iter().any(Comment::is_call) {
                 return Err("the file asks to run its functions, but has no run line".to_owned());
             }
             source.check_names()?;
         }
-        if source.file.definitions.is_empty() {
+        if source.file.definitions.is_empty() && !has_driver {
             return Err("the file has no function".to_owned());
         }
         plan.setups.retain(|setup| suite.covers(setup.target.arch()));

@@ -184,7 +184,7 @@ impl<'a> FileTest<'a> {
     }
 
     fn goes_by_name(&self) -> bool {
-        self.plan.has(Kind::Interpret) || self.plan.has(Kind::Optimize)
+        self.source.is_llvm || self.plan.has(Kind::Interpret) || self.plan.has(Kind::Optimize)
     }
 
     fn function(&self, index: usize) -> &'a Function {
@@ -237,7 +237,7 @@ impl<'a> FileTest<'a> {
     fn execute(&self, runs: &mut [Run], toolchain: &Toolchain, compiled: &[Batch<Code>]) {
         let mut places = Vec::new();
         for batch in compiled.iter().filter(|batch| batch.0.target.arch() == toolchain.arch()) {
-            let machine = toolchain.machine(batch.0.target);
+            let machine = toolchain.machine(&batch.0);
             for run in runs.iter_mut() {
                 match (run.obstacle(&batch.1), &machine) {
                     (Some(message), _) => run.verdict.fail(&batch.0, message),
@@ -284,7 +284,8 @@ impl<'a> FileTest<'a> {
                 wanted.iter().copied().filter(|i| all_compiled || is_whole(i)).collect();
             let functions = indices.iter().filter_map(|&i| Some((self.function(i), code(i)?)));
             if runs.iter().any(|run| indices.binary_search(&run.call.function).is_ok()) {
-                builds.push(Build { setup, machine, functions: functions.collect() });
+                let module = &self.source.file.module;
+                builds.push(Build { setup, machine, module, functions: functions.collect() });
                 contents.push(indices);
             }
         }

@@ -1,10 +1,14 @@
 //! Functions and data that are linked as one unit.
 
+mod check;
+mod print;
+
 use super::{Function, Symbol};
 
 /// Functions and data, with what a linker needs to know about their names.
 ///
-/// A name that it uses but does not define is an import.
+/// A name that it uses but does not define is an import. It prints as text that
+/// [`clif::read_module`](crate::clif::read_module) reads.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub(crate) triple: Option<String>,
@@ -31,6 +35,12 @@ impl Module {
     /// Defines data.
     pub fn add_data(&mut self, data: Data, binding: impl Into<Binding>) {
         self.data.push((data, binding.into()));
+    }
+
+    /// Whether it defines nothing and has nothing to run when it is loaded or unloaded.
+    pub fn is_empty(&self) -> bool {
+        let hooks = self.constructors.len() + self.destructors.len();
+        self.functions.len() + self.data.len() + self.aliases.len() + hooks == 0
     }
 
     /// The target that its text names, if any.
@@ -205,4 +215,9 @@ pub(crate) struct Hook {
     /// Constructors run from the lowest to the highest, and destructors the other way.
     pub priority: u32,
     pub function: Symbol,
+}
+
+impl Hook {
+    /// The priority of one that asks for none.
+    pub const PLAIN: u32 = 65535;
 }

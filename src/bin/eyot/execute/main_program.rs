@@ -1,0 +1,68 @@
+//! A user's C program, linked with compiled code and run for its exit status.
+
+use super::toolchain::{Machine, Toolchain, absolute, scratch, succeed, write};
+use crate::Result;
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use tempfile::TempDir;
+
+pub struct MainProgram<'a> {
+    toolchain: &'a Toolchain,
+    /// Holds `main.o`.
+    folder: TempDir,
+    /// The object that `program` is linked with.
+    linked: Vec<u8>,
+}
+
+impl Toolchain {
+    /// Compiles the C file `main`.
+    pub fn driver(&self, main: &Path) -> Result<MainProgram<'_>> {
+        let folder = scratch()?;
+        let flags = ["-O1", "-w", "-c", "-o", "main.o"];
+        succeed(self.gcc(folder.path())?.args(flags).arg(absolute(main)?))?;
+        Ok(MainProgram { toolchain: self, folder, linked: Vec::new() })
+    }
+}
+
+impl MainProgram<'_> {
+    /// Fails unless the program, with `object`, exits with 0.
+    pub fn run(&mut self, object: Vec<u8>, machine: &Machine, seconds: u16) -> Result<()> {
+        let folder = self.folder.path();
+        if self.linked != object {
+            self.linked.clear();
+            write(&folder.join("code.o"), &object)?;
+            let flags = "-static -s -Wl,--build-id=none -o program main.o code.o -lm -pthread";
+            succeed(self.toolchain.gcc(folder)?.args(flags.split(' ')))?;
+            self.linked = object;
+        }
+        let (mut command, log) = (machine.command(&folder.join("program")), folder.join("log"));
+        // The limit is meant for processor time, and the machine may be busy.
+        let limit = Duration::from_secs(20 * u64::from(seconds));
+        let ending = match wait(command.current_dir(folder), &log, limit) {
+            Ok(Some(status)) if status.success() => return Ok(()),
+            Ok(Some(status)) => format!("the driver failed ({status})"),
+            Ok(None) => "the driver ran out of time".to_owned(),
+            Err(error) => format!("cannot run {}: {error}", command.get_program().display()),
+        };
+        let said = std::fs::read(log).unwrap_or_default();
+        let said = String::from_utf8_lossy(&said);
+        Err(said.lines().take(40).fold(ending, |message, line| format!("{message}\n  | {line}")))
+    }
+}
+
+/// Gives nothing if the command had to be stopped.
+fn wait(command: &mut Command, log: &Path, limit: Duration) -> io::Result<Option<ExitStatus>> {
+    let (log, began) = (File::create(log)?, Instant::now());
+    let mut child = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).spawn()?;
+    while began.elapsed() < limit {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    child.kill()?;
+    child.wait().map(|_| None)
+}

@@ -1,0 +1,170 @@
+//! The table by which unwinders and debuggers walk frames: DWARF call frame information.
+
+use crate::Code;
+use crate::code::Unwind;
+use crate::target::Feature;
+use crate::target::link::Facts;
+use std::fmt::{Display, from_fn};
+
+pub(crate) const SECTION: &str = ".eh_frame";
+
+/// Offsets in the table count in these bytes. Everything in a frame is aligned to them.
+const DATA_UNIT: i32 = -4;
+
+const ADVANCE: u8 = 0x40;
+const ADVANCE_1: u8 = 0x02;
+const ADVANCE_2: u8 = 0x03;
+const ADVANCE_4: u8 = 0x04;
+const OFFSET: u8 = 0x80;
+const OFFSET_SIGNED: u8 = 0x11;
+const RESTORE: u8 = 0xc0;
+const RESTORE_EXTENDED: u8 = 0x06;
+const REMEMBER_STATE: u8 = 0x0a;
+const RESTORE_STATE: u8 = 0x0b;
+const DEFINE_CFA: u8 = 0x0c;
+const DEFINE_CFA_SIGNED: u8 = 0x12;
+const NEGATE_RA_STATE: u8 = 0x2d;
+/// A function is found by a signed distance of four bytes.
+const RELATIVE_32: u8 = 0x1b;
+
+pub(crate) struct Table {
+    pub bytes: Vec<u8>,
+    /// For each function, the four bytes that are to hold the distance from there to its start.
+    pub starts: Vec<usize>,
+}
+
+/// Whether an unwinder must take a signed return address to be signed with AArch64's key B.
+pub(crate) fn uses_key_b(code: &Code) -> bool {
+    code.target.has(Feature::SignKeyB)
+}
+
+impl Table {
+    pub fn new<'a>(facts: &Facts, functions: impl Iterator<Item = &'a Code>) -> Self {
+        let mut table = Self { bytes: Vec::new(), starts: Vec::new() };
+        let mut common = [None; 2];
+        for code in functions {
+            let key_b = uses_key_b(code);
+            let entry = common[usize::from(key_b)].get_or_insert_with(|| table.common(facts, key_b));
+            table.function(*entry, code);
+        }
+        table
+    }
+
+    /// Writes a length and then `contents`, padded, and gives where the entry starts.
+    fn entry(&mut self, contents: impl FnOnce(&mut Self)) -> usize {
+        let start = self.bytes.len();
+        self.word(0);
+        contents(self);
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+        let len = (self.bytes.len() - start - 4) as u32;
+        self.bytes[start..][..4].copy_from_slice(&len.to_le_bytes());
+        start
+    }
+
+    /// What holds on entry to any function.
+    fn common(&mut self, facts: &Facts, key_b: bool) -> usize {
+        const VERSION: u8 = 1;
+        self.entry(|table| {
+            table.word(0);
+            table.bytes.push(VERSION);
+            table.bytes.extend(if key_b { &b"zRB\0"[..] } else { b"zR\0" });
+            table.unsigned(1);
+            table.signed(DATA_UNIT);
+            table.bytes.extend([facts.return_address, 1, RELATIVE_32]);
+            table.rule(&Unwind::Cfa { register: facts.stack_pointer.into(), offset: 0 });
+        })
+    }
+
+    fn function(&mut self, common: usize, code: &Code) {
+        self.entry(|table| {
+            table.word((table.bytes.len() - common) as u32);
+            table.starts.push(table.bytes.len());
+            table.word(0);
+            table.word(code.bytes.len() as u32);
+            table.unsigned(0);
+            let mut reached = 0;
+            for (offset, rule) in &code.unwind {
+                table.advance(offset - std::mem::replace(&mut reached, *offset));
+                table.rule(rule);
+            }
+        });
+    }
+
+    fn advance(&mut self, by: u32) {
+        let (opcode, len) = match by {
+            0 => return,
+            1..0x40 => (ADVANCE | by as u8, 0),
+            0x40..0x100 => (ADVANCE_1, 1),
+            0x100..0x1_0000 => (ADVANCE_2, 2),
+            _ => (ADVANCE_4, 4),
+        };
+        self.bytes.push(opcode);
+        self.bytes.extend(&by.to_le_bytes()[..len]);
+    }
+
+    fn rule(&mut self, rule: &Unwind) {
+        match *rule {
+            Unwind::Cfa { register, offset: offset @ 0.. } => {
+                self.about(DEFINE_CFA, register);
+                self.unsigned(offset as u32);
+            }
+            Unwind::Cfa { register, offset } => {
+                self.about(DEFINE_CFA_SIGNED, register);
+                self.signed(offset / DATA_UNIT);
+            }
+            Unwind::Saved { register: register @ ..0x40, offset: offset @ ..0 } => {
+                self.bytes.push(OFFSET | register as u8);
+                self.unsigned((offset / DATA_UNIT) as u32);
+            }
+            Unwind::Saved { register, offset } => {
+                self.about(OFFSET_SIGNED, register);
+                self.signed(offset / DATA_UNIT);
+            }
+            Unwind::Restored { register: register @ ..0x40 } => {
+                self.bytes.push(RESTORE | register as u8);
+            }
+            Unwind::Restored { register } => self.about(RESTORE_EXTENDED, register),
+            Unwind::Remember => self.bytes.push(REMEMBER_STATE),
+            Unwind::Recall => self.bytes.push(RESTORE_STATE),
+            Unwind::ToggleSigned => self.bytes.push(NEGATE_RA_STATE),
+        }
+    }
+
+    fn about(&mut self, opcode: u8, register: u16) {
+        self.bytes.push(opcode);
+        self.unsigned(register.into());
+    }
+
+    fn word(&mut self, value: u32) {
+        self.bytes.extend(value.to_le_bytes());
+    }
+
+    /// LEB128.
+    fn unsigned(&mut self, mut value: u32) {
+        while value >= 0x80 {
+            self.bytes.push(value as u8 | 0x80);
+            value >>= 7;
+        }
+        self.bytes.push(value as u8);
+    }
+
+    fn signed(&mut self, mut value: i32) {
+        while !(-0x40..0x40).contains(&value) {
+            self.bytes.push(value as u8 | 0x80);
+            value >>= 7;
+        }
+        self.bytes.push(value as u8 & 0x7f);
+    }
+}
+
+/// The directive from which an assembler makes the same rule.
+pub(crate) fn directive(rule: &Unwind) -> impl Display {
+    from_fn(move |f| match *rule {
+        Unwind::Cfa { register, offset } => write!(f, ".cfi_def_cfa {register}, {offset}"),
+        Unwind::Saved { register, offset } => write!(f, ".cfi_offset {register}, {offset}"),
+        Unwind::Restored { register } => write!(f, ".cfi_restore {register}"),
+        Unwind::Remember => f.write_str(".cfi_remember_state"),
+        Unwind::Recall => f.write_str(".cfi_restore_state"),
+        Unwind::ToggleSigned => f.write_str(".cfi_negate_ra_state"),
+    })
+}
