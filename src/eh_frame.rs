@@ -44,7 +44,8 @@ impl Table {
         let mut common = [None; 2];
         for code in functions {
             let key_b = uses_key_b(code);
-            let entry = common[usize::from(key_b)].get_or_insert_with(|| table.common(facts, key_b));
+            let entry =
+                common[usize::from(key_b)].get_or_insert_with(|| table.common(facts, key_b));
             table.function(*entry, code);
         }
         table

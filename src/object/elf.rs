@@ -62,7 +62,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn fill(&mut self, section: &Section) {
-        let kind = if section.is_blank() { SectionKind::UninitializedData } else { SectionKind::Other };
+        let kind =
+            if section.is_blank() { SectionKind::UninitializedData } else { SectionKind::Other };
         let id = self.section(section.name, kind);
         let sh_flags = elf::SectionFlags(section.elf_flags().map(|(flag, _)| flag.0).sum());
         self.file.section_mut(id).flags = SectionFlags::Elf { sh_type: section.sh_type, sh_flags };
@@ -116,7 +117,14 @@ impl Writer<'_> {
         };
         let flags = SymbolFlags::Elf { st_info: bind | st_type, st_other: visibility.into() };
         let (size, plain) = (symbol.size, label(symbol.name, self.sections[0], 0));
-        self.symbols.push(self.file.add_symbol(Symbol { value, size, scope, section, flags, ..plain }));
+        self.symbols.push(self.file.add_symbol(Symbol {
+            value,
+            size,
+            scope,
+            section,
+            flags,
+            ..plain
+        }));
     }
 
     fn target(&mut self, Reach { symbol, direct }: Reach, addend: i64) -> (SymbolId, i64) {
@@ -171,7 +179,7 @@ impl Writer<'_> {
             self.relocate(section, place, distance.to.0, target)?;
             if let Some((r_type, _)) = distance.from {
                 // GNU ld would add an addend, where it should subtract it.
- let here = (self.file.add_symbol(label(".Lfield", section, place)), 0);
+                let here = (self.file.add_symbol(label(".Lfield", section, place)), 0);
                 self.relocate(section, place, r_type, here)?;
             }
         }

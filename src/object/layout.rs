@@ -139,7 +139,16 @@ impl<'a> Layout<'a> {
             if linkage == Linkage::Local { Visibility::Default } else { binding.visibility };
         let (root, replaceable) = (None, binding.is_replaceable());
         self.by_name.insert(name, self.symbols.len());
-        self.symbols.push(Symbol { name, linkage, visibility, class, size, place, root, replaceable });
+        self.symbols.push(Symbol {
+            name,
+            linkage,
+            visibility,
+            class,
+            size,
+            place,
+            root,
+            replaceable,
+        });
     }
 
     fn place_code(&mut self, code: &'a Code, binding: &'a Binding) -> Result<()> {
@@ -155,7 +164,8 @@ impl<'a> Layout<'a> {
 
     fn define_data(&mut self, data: &'a Data, binding: &'a Binding) -> Result<()> {
         let class = if data.thread_local { Class::ThreadLocal } else { Class::Data };
-        let needs_section = data.thread_local || binding.section.is_some() || binding.comdat.is_some();
+        let needs_section =
+            data.thread_local || binding.section.is_some() || binding.comdat.is_some();
         let (size, place) = match binding.linkage {
             Linkage::Common if !needs_section => {
                 (data.size.max(1), Place::Common { align: data.align })
@@ -172,7 +182,8 @@ impl<'a> Layout<'a> {
         binding: &'a Binding,
         symbol: Option<usize>,
     ) -> Result<Place> {
-        let (section, member) = (self.sections.for_data(data, binding)?, Member::Data(self.data.len()));
+        let (section, member) =
+            (self.sections.for_data(data, binding)?, Member::Data(self.data.len()));
         let start = self.sections.append(section, member, data.size, data.align)?;
         let reaches = Vec::new();
         self.data.push(PlacedData { data, symbol, section, start: start as usize, reaches });
@@ -225,7 +236,8 @@ impl<'a> Layout<'a> {
         let index = self.find(symbol, given == ThreadOffset)?;
         let symbol = &mut self.symbols[index];
         let is_ours = symbol.is_settled();
-        let is_private = symbol.linkage == Linkage::Local || symbol.visibility == Visibility::Hidden;
+        let is_private =
+            symbol.linkage == Linkage::Local || symbol.visibility == Visibility::Hidden;
         let is_absent = symbol.place == Place::Import && symbol.linkage == Linkage::Weak;
         let (kind, direct) = match given {
             Call => (Call, symbol.linkage == Linkage::Local),
@@ -249,10 +261,10 @@ impl<'a> Layout<'a> {
         let by_distance = direct && (kind == Call || self.link.facts().relative_addresses);
         // If it is too far, the linker is left to add a veneer.
         let resolved = matches!(symbol.place, Place::At { section, offset: target }
-            if by_distance && section == function.section && {
-                let target = target.wrapping_add(addend.into()) as u64;
-                self.link.patch(kind, insts, (function.start + offset) as u64, target)
-            });
+        if by_distance && section == function.section && {
+            let target = target.wrapping_add(addend.into()) as u64;
+            self.link.patch(kind, insts, (function.start + offset) as u64, target)
+        });
         let reach = Reach { symbol: index, direct };
         function.references.push(Reference { offset, kind, addend, reach, resolved });
         Ok(())

@@ -94,7 +94,11 @@ impl Object {
     }
 
     fn claim(&mut self, name: &Symbol) -> Result<()> {
-        if self.defined.insert(name.clone()) { Ok(()) } else { Err(Error::defined_twice(Name(name))) }
+        if self.defined.insert(name.clone()) {
+            Ok(())
+        } else {
+            Err(Error::defined_twice(Name(name)))
+        }
     }
 
     /// A linker orders a table's sections by the numbers in their names, and puts the plain one last.

@@ -14,7 +14,8 @@ pub(super) struct Flags {
     pub retain: bool,
 }
 
-const READ: Flags = Flags { writable: false, executable: false, thread_local: false, retain: false };
+const READ: Flags =
+    Flags { writable: false, executable: false, thread_local: false, retain: false };
 const CODE: Flags = Flags { executable: true, ..READ };
 const WRITE: Flags = Flags { writable: true, ..READ };
 const THREAD: Flags = Flags { thread_local: true, ..WRITE };
@@ -134,7 +135,8 @@ impl<'a> Sections<'a> {
     }
 
     fn find(&mut self, name: &'a str, mut flags: Flags, comdat: Option<&'a str>) -> usize {
-        let is_stem = |stem| name.strip_prefix(stem).is_some_and(|r| r.is_empty() || r.starts_with('.'));
+        let is_stem =
+            |stem| name.strip_prefix(stem).is_some_and(|r| r.is_empty() || r.starts_with('.'));
         let known = KNOWN.iter().find(|row| is_stem(row.0));
         let &(_, sh_type, type_name, implied) =
             known.unwrap_or(&("", elf::SHT_PROGBITS, "progbits", READ));
@@ -143,7 +145,16 @@ impl<'a> Sections<'a> {
         flags.thread_local |= implied.thread_local;
         *self.by_key.entry((name, flags, comdat)).or_insert_with(|| {
             let (align, size, members) = (1, 0, Vec::new());
-            self.all.push(Section { name, sh_type, type_name, flags, comdat, align, size, members });
+            self.all.push(Section {
+                name,
+                sh_type,
+                type_name,
+                flags,
+                comdat,
+                align,
+                size,
+                members,
+            });
             self.all.len() - 1
         })
     }
@@ -154,7 +165,8 @@ impl<'a> Sections<'a> {
         let start = section.size.next_multiple_of(align.into());
         if !section.is_blank() {
             // The file is padded to a section's alignment too.
-            self.stored += start + size - section.size + u64::from(align.saturating_sub(section.align));
+            self.stored +=
+                start + size - section.size + u64::from(align.saturating_sub(section.align));
         }
         (section.size, section.align) = (start + size, section.align.max(align));
         section.members.push(member);

@@ -5,7 +5,9 @@ use crate::{LEVELS, Machine, Result, compile, context, modules};
 use eyot::ir::Linkage;
 use eyot::object::Object;
 use libtest_mimic::Trial;
-use object::{Object as _, ObjectComdat, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
+use object::{
+    Object as _, ObjectComdat, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind,
+};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,8 +17,13 @@ pub fn trials(machine: Machine) -> Vec<Trial> {
         let name = format!("{}::assembly_matches::{name}", machine.name);
         trial(name, [llvm("llvm-mc")], move |[mc]| test(machine, &mc))
     };
-    vec![test("filetests_and_examples", project_files), test("awkward_names", awkward_names),
- test("data", |machine, mc| matches(machine, mc, &modules::object(machine, modules::MODULE)?))]
+    vec![
+        test("filetests_and_examples", project_files),
+        test("awkward_names", awkward_names),
+        test("data", |machine, mc| {
+            matches(machine, mc, &modules::object(machine, modules::MODULE)?)
+        }),
+    ]
 }
 
 /// What matters to a linker, a line for each fact. The header's flags come from llvm-mc's options.
@@ -66,7 +73,11 @@ fn facts(bytes: &[u8]) -> Result<BTreeSet<String>> {
 pub fn assemble(machine: Machine, mc: &Path, text: &str, flags: &[&str]) -> Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
     let file = folder.path().join("code.o");
-    machine.assemble(mc, text, &[flags, &["-filetype=obj", "-o", &file.to_string_lossy()]].concat())?;
+    machine.assemble(
+        mc,
+        text,
+        &[flags, &["-filetype=obj", "-o", &file.to_string_lossy()]].concat(),
+    )?;
     Ok(fs::read(file)?)
 }
 

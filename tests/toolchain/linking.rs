@@ -81,7 +81,13 @@ impl Toolchain {
         Ok(folder)
     }
 
-    fn link_and_run(&self, folder: &TempDir, mode: Mode, flags: &str, objects: &[Vec<u8>]) -> Result {
+    fn link_and_run(
+        &self,
+        folder: &TempDir,
+        mode: Mode,
+        flags: &str,
+        objects: &[Vec<u8>],
+    ) -> Result {
         let mut inputs = format!("{flags} near.o");
         for (index, object) in objects.iter().enumerate() {
             fs::write(folder.path().join(format!("{index}.o")), object)?;
@@ -92,7 +98,10 @@ impl Toolchain {
             Mode::Pie => self.gcc(folder, &format!("-pie main.o {inputs} -o main"))?,
             Mode::Shared => {
                 self.gcc(folder, &format!("-shared {inputs} -o libcode.so"))?;
-                self.gcc(folder, &format!("{flags} -pie main.o -L. -lcode -Wl,-rpath,$ORIGIN -o main"))?
+                self.gcc(
+                    folder,
+                    &format!("{flags} -pie main.o -L. -lcode -Wl,-rpath,$ORIGIN -o main"),
+                )?
             }
         }
         let libraries = format!("/usr/{}-linux-gnu", self.machine.name);

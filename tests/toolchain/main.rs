@@ -88,7 +88,8 @@ fn main() -> ExitCode {
         assembly::trials,
         linking::trials,
         interop::trials,
-        errors::trials, modules::trials,
+        errors::trials,
+        modules::trials,
         constants::trials,
     ];
     let trials: Vec<Trial> = built.flat_map(|m| groups.map(|trials| trials(m))).flatten().collect();

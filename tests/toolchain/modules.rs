@@ -35,11 +35,16 @@ pub fn trials(machine: Machine) -> Vec<Trial> {
     for mode in [Mode::Static, Mode::Pie, Mode::Shared] {
         let name = |linker| format!("modules::{linker}_links::{mode:?}");
         trials.push(Toolchain::trial(machine, &name("ld"), move |tools| links(&tools, mode, "")));
-        trials.push(Toolchain::trial_with(machine, &name("lld"), llvm("ld.lld"), move |tools, lld| {
-            // gcc looks for it by its plain name, which it has in its own folder.
-            let folder = lld.canonicalize()?.with_file_name("");
-            links(&tools, mode, &format!("-fuse-ld=lld -B{}", folder.display()))
-        }));
+        trials.push(Toolchain::trial_with(
+            machine,
+            &name("lld"),
+            llvm("ld.lld"),
+            move |tools, lld| {
+                // gcc looks for it by its plain name, which it has in its own folder.
+                let folder = lld.canonicalize()?.with_file_name("");
+                links(&tools, mode, &format!("-fuse-ld=lld -B{}", folder.display()))
+            },
+        ));
     }
     trials
 }

@@ -37,9 +37,7 @@ pub fn main(args: &Compile) -> Result<()> {
 
     let bytes = match emit {
         None => Vec::new(),
-        Some(Emit::Ir) => {
-            source.module_with(batch.map(Context::fold)?.0).to_string().into_bytes()
-        }
+        Some(Emit::Ir) => source.module_with(batch.map(Context::fold)?.0).to_string().into_bytes(),
         #[cfg(not(feature = "disasm"))]
         Some(Emit::Disasm) => return Err("`--emit disasm` needs the cargo feature `disasm`".into()),
         Some(emit) => batch.link(codes, bindings, emit).map_err(|error| source.blame(&error))?,
@@ -65,7 +63,10 @@ fn check_destination(input: &Path, path: Option<&Path>, emit: Option<Emit>) -> R
 }
 
 /// The file's functions, less the skipped ones, which need not even be readable.
-fn select<'a>(source: &'a Source, skipped: &[String]) -> Result<(Vec<&'a Function>, Vec<&'a Binding>)> {
+fn select<'a>(
+    source: &'a Source,
+    skipped: &[String],
+) -> Result<(Vec<&'a Function>, Vec<&'a Binding>)> {
     source.check_names()?;
     let mut kept: Vec<_> = source.file.definitions.iter().map(Some).collect();
     for name in skipped.iter().filter(|_| !source.is_llvm) {

@@ -7,8 +7,17 @@ use std::path::Path;
 pub fn is_llvm(path: &Path, bytes: &[u8]) -> bool {
     const BITCODE: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
     const STARTS: [&str; 11] = [
-        "source_filename", "define", "declare", "attributes", "module", "uselistorder", "@", "%",
-        "!", "$", "^",
+        "source_filename",
+        "define",
+        "declare",
+        "attributes",
+        "module",
+        "uselistorder",
+        "@",
+        "%",
+        "!",
+        "$",
+        "^",
     ];
     match path.extension().and_then(|extension| extension.to_str()) {
         _ if BITCODE.iter().any(|magic| bytes.starts_with(magic)) => return true,

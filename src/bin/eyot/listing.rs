@@ -11,7 +11,8 @@ pub fn assembly(target: Target, code: &Code) -> eyot::Result<String> {
     let text = object.assembly()?;
     let body = text.lines().skip_while(|line| !line.ends_with(':')).skip(1);
     let body = body.take_while(|line| !line.trim_start().starts_with(".size"));
-    let body = body.filter(|line| ![".option", ".cfi_"].iter().any(|d| line.trim_start().starts_with(d)));
+    let body =
+        body.filter(|line| ![".option", ".cfi_"].iter().any(|d| line.trim_start().starts_with(d)));
     Ok(body.map(|line| align(line) + "\n").collect())
 }
 

@@ -54,7 +54,8 @@ impl Module {
             let (name, target) = (Name(name), place(target, *offset));
             writeln!(f, "alias {name}{} = {target}, size {size}", words(binding))?;
         }
-        for (word, hooks) in [("constructor", &self.constructors), ("destructor", &self.destructors)]
+        for (word, hooks) in
+            [("constructor", &self.constructors), ("destructor", &self.destructors)]
         {
             for Hook { priority, function } in hooks {
                 writeln!(f, "{word} {}, priority {priority}", Name(function))?;

@@ -16,7 +16,8 @@ impl Assembly<'_> {
         for (field, &reach) in data.references.iter().zip(&placed.reaches) {
             plain(f, data, reached..field.offset)?;
             reached = field.offset + u64::from(field.bytes);
-            let (word, target) = (directive(field.bytes.into()), self.operand(reach, field.addend, false));
+            let (word, target) =
+                (directive(field.bytes.into()), self.operand(reach, field.addend, false));
             if !field.relative {
                 writeln!(f, "\t{word} {target}")?;
                 continue;
@@ -28,7 +29,10 @@ impl Assembly<'_> {
             writeln!(f, "\t{word} 0")?;
         }
         plain(f, data, reached..data.size)?;
-        placed.symbol.iter().try_for_each(|_| writeln!(f, "\t.size {}, {}", spell(&data.name), data.size))
+        placed
+            .symbol
+            .iter()
+            .try_for_each(|_| writeln!(f, "\t.size {}, {}", spell(&data.name), data.size))
     }
 }
 

@@ -22,7 +22,8 @@ pub(super) fn write(layout: &Layout) -> Result<String> {
     // No quoting hides a control character, or takes a name back from the assembler.
     let has_control = |name: &str| name.contains(|c: char| c.is_ascii_control());
     let is_reserved = |name| ["", ".", stack_maps::SYMBOL].contains(&name) || taken.contains(name);
-    let symbol = names.find(|name| is_reserved(name) || name.starts_with(".L") || has_control(name));
+    let symbol =
+        names.find(|name| is_reserved(name) || name.starts_with(".L") || has_control(name));
     // The assembler reads no escapes in a section's name.
     let is_awkward = |name: &&str| has_control(name) || name.contains(['"', '\\']);
     if let Some(name) = symbol.or_else(|| sections.iter().map(|s| s.name).find(is_awkward)) {
@@ -120,7 +121,8 @@ fn with_offset(name: String, offset: i64) -> String {
 fn label_for(layout: &Layout, reach: Reach, is_call: bool) -> Option<(usize, i64)> {
     let Symbol { name, linkage, root, .. } = layout.symbols[reach.symbol];
     // Some instructions take no quoted name.
-    let name_will_do = linkage == Linkage::Local && root.is_none() && (!is_call || spell(name) == name);
+    let name_will_do =
+        linkage == Linkage::Local && root.is_none() && (!is_call || spell(name) == name);
     (reach.direct && !name_will_do).then(|| root.unwrap_or((reach.symbol, 0)))
 }
 

@@ -1,8 +1,8 @@
 //! What a module holds besides functions: data, aliases, imports and the like.
 
 use super::cursor::{Cursor, Mark};
-use crate::ir::{Alias, Binding, Data, Hook, Import, Linkage, Module, Name, Reference, Symbol};
 use crate::ir::Visibility;
+use crate::ir::{Alias, Binding, Data, Hook, Import, Linkage, Module, Name, Reference, Symbol};
 use crate::{Result, limits};
 use rustc_hash::FxHashMap;
 

@@ -81,7 +81,8 @@ impl Toolchain {
 
     /// Compressed instructions stay on, because the C library has them.
     fn riscv_cpu(&self, qemu: &Path, wanted: &[String], bits: Option<u32>) -> Result<String> {
-        const NEWER: [&str; 8] = ["zicond", "zcb", "zfa", "zfh", "zfhmin", "zvbb", "zvfh", "zvfhmin"];
+        const NEWER: [&str; 8] =
+            ["zicond", "zcb", "zfa", "zfh", "zfhmin", "zvbb", "zvfh", "zvfhmin"];
         let has = |name: &str| wanted.contains(&format!("has_{name}"));
         let switches = ["zba", "zbb", "zbc", "zbs"].map(|name| format!(",{name}={}", has(name)));
         let mut cpu = "rv64".to_owned() + &switches.concat();

@@ -40,7 +40,12 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn read(suite: &Suite, source: &Source, comments: &'a [Comment], has_driver: bool) -> Result<Self> {
+    pub fn read(
+        suite: &Suite,
+        source: &Source,
+        comments: &'a [Comment],
+        has_driver: bool,
+    ) -> Result<Self> {
         let kinds = read_kinds(source)?;
         let mut plan = Self { kinds, setups: Vec::new(), refusals: Vec::new(), checks: Vec::new() };
         plan.read_setups(source)?;
