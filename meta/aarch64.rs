@@ -180,6 +180,7 @@ fn memory(t: &mut Table) {
         transfer("fop", "StrW=8=r LdrW=9=r StrX=12=r LdrX=13=r"),
         number("units", 10, 12).shown(custom("scaled_offset")),
         number("imm9", 12, 9).signed(),
+        field("quad_offset", Number).scattered(&[(4, 12, 10)]),
         choice("by", "Index", "Uxtw=4 ScaledUxtw=5 Plain=6 Scaled=7 Sxtw=12 ScaledSxtw=13").at(12, 4).shown(custom("index")),
         choice("way", "Way", "Store=0=st Load=1=ld").at(22, 1),
         choice("step", "Step", "After=1 None=2 Before=3").at(23, 2),
@@ -199,6 +200,9 @@ fn memory(t: &mut Table) {
         ("float_scaled", 0x3d00_0000, "{fdirection}{fop} {fprefix}{ft}, [x{sn}{units}]"),
         ("float_unscaled", 0x3c00_0000, "{fdirection}u{fop} {fprefix}{ft}, [x{sn}, #{imm9}]"),
         ("float_indexed", 0x3c20_0800, "{fdirection}{fop} {fprefix}{ft}, [x{sn}, {by_size}{rm}{by}]"),
+        ("quad_scaled", 0x3d80_0000, "{way}r q{ft}, [x{sn}, #{quad_offset}]"),
+        ("quad_unscaled", 0x3c80_0000, "{way}ur q{ft}, [x{sn}, #{imm9}]"),
+        ("quad_indexed", 0x3ca0_6800, "{way}r q{ft}, [x{sn}, x{rm}]"),
         ("float_literal", 0x1c00_0000, "ldr {fl}{fd}, {to19}"),
         ("pair", 0xa800_03e0, "{way}p x{rt}, x{rt2}, [sp{imm7}{stepped}"),
         ("float_pair", 0x6c00_03e0, "{way}p d{ft}, d{ft2}, [sp{imm7}{stepped}"),
@@ -261,12 +265,16 @@ fn floats(t: &mut Table) {
         ("fcvtz", 0x1e38_0000, "fcvtz{sign} {Rd}, {Fn}"),
         ("fmov_to_int", 0x1e26_0000, "fmov {sfn}{rd}, {sfn_float}{fn_}"),
         ("fmov_from_int", 0x1e27_0000, "fmov {sfn_float}{fd}, {sfn}{rn}"),
+        ("fmov_to_high", 0x9eaf_0000, "fmov v{ft}.d[1], x{rn}"),
+        ("fmov_from_high", 0x9eae_0000, "fmov x{rd}, v{fn_}.d[1]"),
+        ("quad_or", 0x4ea0_1c00, "orr v{fd}.16b, v{fn_}.16b, v{fm}.16b"),
         ("fmov_imm", 0x1e20_1000, "fmov {Fd}, #{imm8}"),
         ("cnt", 0x0e20_5800, "cnt v{fd}.8b, v{fn_}.8b"),
         ("addv", 0x0e31_b800, "addv b{fd}, v{fn_}.8b"),
     ] {
         t.row(name, bits, syntax);
     }
+    t.pseudo("join_halves", "{fdef} {x} {y}");
     t.row("fcmp", 0x1e20_2000, "fcmp {Fn}, {Fm}").sets_flags = true;
     t.row("fcmp_zero", 0x1e20_2008, "fcmp {Fn}, #0.0").sets_flags = true;
 }

@@ -160,7 +160,7 @@ pub fn rows(table: &Table) -> String {
         line!(
             rows,
             "Row {{ name: {:?}, bytes: {}, bits: {bits:#x}, fixed: {:#x}, fields: &[{}], syntax: &[{}], \
-             encode: ENCODE_{op}, shorten: {}, registers: {}, defs: {}, early: {}, floats: {}, label: {:?}, \
+             encode: ENCODE_{op}, shorten: {}, registers: {}, defs: {}, early: {}, floats: {}, vectors: {}, label: {:?}, \
              sets_flags: {}, #[cfg(feature = \"internals\")] lengthen: {} }},",
             row.name,
             row.bits.map_or(0, |_| if row.short_for.is_some() { 2 } else { 4 }),
@@ -171,7 +171,8 @@ pub fn rows(table: &Table) -> String {
             mask(&|field| matches!(field.role, Role::Def | Role::EarlyDef | Role::Use)),
             mask(&|field| matches!(field.role, Role::Def | Role::EarlyDef)),
             mask(&|field| field.role == Role::EarlyDef),
-            mask(&|field| field.float),
+            mask(&|field| field.class == 1),
+            mask(&|field| field.class == 2),
             fields.iter().position(|field| field.role == Role::Label),
             row.sets_flags,
             lengthener(row, &fields),

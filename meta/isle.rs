@@ -70,13 +70,13 @@ impl Compiler {
         let mut defs = Vec::new();
         for (file, text) in files.file_texts.iter().enumerate() {
             let parsed = Lexer::new(file, text).and_then(cranelift_isle::parser::parse);
-            let report = |error| format!("{:?}", Errors::new(vec![error], files.clone()));
+            let report = |error| format!("{}", Errors::new(vec![error], files.clone()));
             defs.extend(parsed.map_err(report)?);
         }
         let numbers = self.number_rules(&files, &defs)?;
         let options = CodegenOptions { exclude_global_allow_pragmas: true, ..Default::default() };
         let code = cranelift_isle::compile::compile(files, &defs, &options)
-            .map_err(|errors| format!("{errors:?}"))?;
+            .map_err(|errors| format!("{errors}"))?;
 
         let mut code = adapt(&code, &numbers);
         let called: HashSet<String> = (code.split("C::").skip(1))

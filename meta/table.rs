@@ -27,7 +27,8 @@ pub enum Role {
 pub struct Field {
     pub name: &'static str,
     pub role: Role,
-    pub float: bool,
+    /// For a register, regalloc2's number for its class.
+    pub class: u8,
     /// For each run of bits: its lowest bit in the value, its length, and its place in the word.
     pub runs: Vec<(u32, u32, u32)>,
     pub range: (i32, i32),
@@ -50,7 +51,7 @@ pub fn field(name: &'static str, role: Role) -> Field {
     Field {
         name,
         role,
-        float: false,
+        class: 0,
         runs: Vec::new(),
         range: (i32::MIN, i32::MAX),
         excluded: None,
@@ -111,7 +112,7 @@ impl Field {
     }
 
     pub fn float(mut self) -> Self {
-        self.float = true;
+        self.class = 1;
         self
     }
 
@@ -162,7 +163,11 @@ impl Table {
             field("fx", Role::Use).float(),
             field("fy", Role::Use).float(),
             field("double", Role::Size(64)),
-            choice("access", "Access", "U8=0 U16=1 U32=2 U64=3 S8=4 S16=5 S32=6 F32=10 F64=11"),
+            choice(
+                "access",
+                "Access",
+                "U8=0 U16=1 U32=2 U64=3 S8=8 S16=9 S32=10 F32=18 F64=19 F128=20",
+            ),
         ]);
         let mut table =
             Self { name, prefix, fields, views: Vec::new(), macros: Vec::new(), rows: Vec::new() };
@@ -171,7 +176,8 @@ impl Table {
             ("leave", "{first} {count}"),
             ("call", "{first} {count} {index} {popped}"),
             ("tail_call", "{first} {count} {index} {popped}"),
-            ("stack_map", "{first} {count} {index} {offset}"),
+            ("site_call", "{first} {count} {index} {offset} {popped}"),
+            ("stack_map", "{first} {count} {index}"),
             ("jump", ""),
             ("switch", "{x} {first} {count}"),
             ("trap", ""),
@@ -183,6 +189,7 @@ impl Table {
             ("add_offset", "{def} {base} {offset}"),
             ("symbol_address", "{def} {kind} {index} {offset}"),
             ("return_address", "{def}"),
+            ("set_bottom", "{x} {kind}"),
             ("load", "{def} {access} {base} {offset}"),
             ("load_float", "{fdef} {access} {base} {offset}"),
             ("store", "{x} {access} {base} {offset}"),

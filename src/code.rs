@@ -1,7 +1,7 @@
 //! What compiling a function gives.
 
 use crate::ir::{Callee, Function, Name, Signature, Symbol, TrapCode};
-use crate::{Error, ErrorKind, Result, Target};
+use crate::{Error, ErrorKind, FrameLayout, Result, StackMap, Target};
 
 /// One function's machine code, not yet linked.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Code {
     pub(crate) text_len: u32,
     pub(crate) align: u32,
     pub(crate) frame_size: u32,
+    /// Worked out only for a function with stack maps.
+    pub(crate) frame: Option<Box<FrameLayout>>,
     /// Each in ascending order of offset.
     pub(crate) relocations: Vec<Relocation>,
     pub(crate) traps: Vec<TrapSite>,
@@ -39,6 +41,7 @@ impl Code {
             text_len: 0,
             align: 1,
             frame_size: 0,
+            frame: None,
             relocations: Vec::new(),
             traps: Vec::new(),
             stack_maps: Vec::new(),
@@ -57,9 +60,14 @@ impl Code {
         &self.bytes
     }
 
-    /// How far the function lowers the stack pointer.
+    /// How far the prologue lowers the stack pointer, not counting any realignment.
     pub fn frame_size(&self) -> u32 {
         self.frame_size
+    }
+
+    /// The layout of the frame, if the function has stack maps.
+    pub fn frame(&self) -> Option<&FrameLayout> {
+        self.frame.as_deref()
     }
 
     /// The instructions that may trap, in address order.
@@ -67,7 +75,7 @@ impl Code {
         &self.traps
     }
 
-    /// The record of each reachable `stackmap` instruction, in address order.
+    /// The record of each reachable stack map, patchpoint and statepoint, in address order.
     pub fn stack_maps(&self) -> &[StackMap] {
         &self.stack_maps
     }
@@ -155,52 +163,4 @@ pub struct TrapSite {
     pub code: TrapCode,
     /// The front end's mark on the IR instruction, if it has one.
     pub source_position: Option<u32>,
-}
-
-/// Where a `stackmap` instruction's values are when control reaches it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct StackMap {
-    /// The instruction's id.
-    pub id: u64,
-    /// From the start of the function.
-    pub offset: u32,
-    /// One for each value, in order.
-    pub locations: Vec<Location>,
-}
-
-/// Where a recorded value is. Registers have their DWARF numbers.
-///
-/// Only as many low bits as the value's type has mean anything, except in a `Constant`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Location {
-    /// The value is in a register.
-    #[non_exhaustive]
-    Register {
-        /// Which.
-        register: u16,
-        /// The value's size in bytes.
-        size: u16,
-    },
-    /// The value is the address `base + offset`.
-    #[non_exhaustive]
-    Direct {
-        /// The register to start from.
-        base: u16,
-        /// In bytes.
-        offset: i32,
-    },
-    /// The value is in memory at `base + offset`.
-    #[non_exhaustive]
-    Indirect {
-        /// The register to start from.
-        base: u16,
-        /// In bytes.
-        offset: i32,
-        /// The value's size in bytes.
-        size: u16,
-    },
-    /// The value is known: an integer, sign-extended, or a float's bits.
-    Constant(i64),
 }

@@ -1,7 +1,7 @@
 //! The pipeline.
 
 use crate::fold::{Folder, Needs};
-use crate::ir::{Function, Signature};
+use crate::ir::{Attributes, Function, Signature};
 use crate::machine::{Allocator, Backend, Emission, Hoisting, Lowering, Program};
 use crate::report::{Report, Stage};
 use crate::target::backend::with_backend;
@@ -26,6 +26,7 @@ use std::time::Instant;
 /// ```
 pub struct Context {
     target: Target,
+    latest_features: (Attributes, Target),
     options: Options,
     report: Report,
     folder: Folder,
@@ -42,6 +43,7 @@ impl Context {
     pub fn new(target: Target, options: Options) -> Self {
         Self {
             target,
+            latest_features: (Attributes::default(), target),
             options,
             report: Report::default(),
             folder: Folder::default(),
@@ -61,8 +63,9 @@ impl Context {
     }
 
     fn run<T: Backend>(&mut self, func: &Function) -> Result<Code> {
-        self.run_folds::<T>(func, true);
-        let Self { target, options, report, folded, program, .. } = self;
+        let target = &self.target_of(func)?;
+        self.run_folds::<T>(func, *target, true);
+        let Self { options, report, folded, program, .. } = self;
         report.finished(Stage::Fold);
 
         self.lowering.run::<T>(folded, program, *target, options, report)?;
@@ -71,7 +74,7 @@ impl Context {
         self.hoisting.run::<T>((folded, &self.lowering, program), *target, options, report);
         report.finished(Stage::Hoist);
 
-        let allocation = self.allocator.run(program, options)?;
+        let allocation = self.allocator.run::<T>(program, options)?;
         report.finished(Stage::Allocate);
 
         let mut code = Code::empty(func, *target);
@@ -85,21 +88,26 @@ impl Context {
         Ok(code)
     }
 
-    fn run_folds<T: Backend>(&mut self, func: &Function, legalize: bool) {
+    /// The target with the function's own features. Most functions have those of the one before.
+    fn target_of(&mut self, func: &Function) -> Result<Target> {
+        let (last, asked) = (&self.latest_features.0, &func.attributes);
+        if (&last.cpu, &last.features) != (&asked.cpu, &asked.features) {
+            self.latest_features = (asked.clone(), self.target.with_attributes(asked)?);
+        }
+        Ok(self.latest_features.1)
+    }
+
+    fn run_folds<T: Backend>(&mut self, func: &Function, target: Target, legalize: bool) {
         self.report.firings.clear();
         self.report.clock = self.options.time_stages.then(Instant::now);
-        let needs = Needs {
-            target: self.target,
-            convention: T::CONVENTION,
-            is_native: T::is_native,
-            legalize,
-        };
+        let needs = Needs { target, convention: T::CONVENTION, is_native: T::is_native, legalize };
         self.folder.run(func, &mut self.folded, needs, &self.options, &mut self.report);
     }
 
     /// The function after its folds, but before anything is expanded for the target.
     pub fn fold(&mut self, func: &Function) -> Result<Function> {
-        with_backend!(self.target.arch(), T => self.run_folds::<T>(func, false));
+        let target = self.target_of(func).map_err(|error| func.blame(error))?;
+        with_backend!(target.arch(), T => self.run_folds::<T>(func, target, false));
         let mut folded = self.folded.clone();
         self.lowering.uses.compute(&folded);
         self.lowering.uses.prune(&mut folded);

@@ -24,10 +24,11 @@ mod prelude;
 mod read;
 mod report;
 mod settings;
+mod stack_map;
 mod suggest;
 mod target;
 
-pub use code::{Code, Location, StackMap, TrapSite};
+pub use code::{Code, TrapSite};
 pub use compile::Context;
 pub use error::{Error, ErrorKind, Result};
 pub use interpret::{Interpreter, Outcome};
@@ -35,6 +36,7 @@ pub use jit::Jit;
 pub use options::{Fold, OptLevel, Options};
 pub use read::clif;
 pub use report::{Firing, Rule, Stats};
+pub use stack_map::{FrameLayout, LiveOut, Location, RootLocation, SiteKind, StackMap};
 pub use target::{Arch, Target};
 
 #[cfg(doctest)]

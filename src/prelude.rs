@@ -12,6 +12,7 @@ pub(crate) const I64: Type = Type::I64;
 pub(crate) const I128: Type = Type::I128;
 pub(crate) const F32: Type = Type::F32;
 pub(crate) const F64: Type = Type::F64;
+pub(crate) const F128: Type = Type::F128;
 #[allow(dead_code)]
 pub(crate) const I8X16: Type = Type::I8X16;
 #[allow(dead_code)]

@@ -1,28 +1,30 @@
-//! Binds the calling convention: parameters on the stack become loads of their slots, and values
-//! that fill no single register are split, or passed through memory.
+//! Calls and returns: values that fill no single register are split, or passed through memory.
 
 use super::Rewriter;
 use super::blocks::Values;
 use crate::ir::{
-    Block, Callee, MemFlags, Node, Opcode, Param, SigRef, Signature, SlotData, StackSlot, Type,
-    Value,
+    CallConv, Callee, Extension, FuncRef, MemFlags, Node, Opcode, Param, Purpose, SigRef,
+    Signature, SlotData, StackSlot, Type, Value,
 };
 use crate::machine::abi::Place;
+
+/// The largest structure that is copied without `memcpy`.
+const INLINE_COPY: u32 = 64;
 
 /// Each result's type and offset when results are in memory.
 fn fields(results: &[Param]) -> impl Iterator<Item = (Type, u32)> {
     results.iter().scan(0, |end: &mut u32, result| {
-        let offset = end.next_multiple_of(result.ty.bytes());
+        let offset = end.next_multiple_of(result.ty.bytes().next_power_of_two().min(16));
         *end = offset + result.ty.bytes();
         Some((result.ty, offset))
     })
 }
 
 impl Rewriter<'_> {
-    /// How many values stand for one of type `ty` on an edge or in a call.
+    /// How many values stand for one of type `ty` on an edge.
     #[inline]
     pub(super) fn parts(&self, ty: Type) -> usize {
-        if ty == Type::I128 && self.needs.legalize { 2 } else { 1 }
+        if ty.is_wide() && self.needs.legalize { 2 } else { 1 }
     }
 
     /// The parts of a value, and how many there are.
@@ -39,10 +41,14 @@ impl Rewriter<'_> {
     #[inline]
     pub(super) fn gather(&mut self, ty: Type, parts: &mut impl Iterator<Item = Value>) -> Value {
         let first = parts.next().unwrap_or_default();
-        match self.parts(ty) {
-            1 => self.cast(ty, first),
-            _ => self.make(Node::iconcat(ty, first, parts.next().unwrap_or_default())),
+        if self.parts(ty) == 1 {
+            return self.cast(ty, first);
         }
+        let [low, high] = match self.func.ty(first) {
+            Type::F128 => [0, 1].map(|half| self.make(Node::half_of_quad(Type::I64, first, half))),
+            _ => [first, parts.next().unwrap_or_default()],
+        };
+        self.make(Node::iconcat(ty, low, high))
     }
 
     #[inline]
@@ -50,132 +56,203 @@ impl Rewriter<'_> {
         if self.func.ty(value) == ty { value } else { self.make(Node::bitcast(ty, value)) }
     }
 
-    fn returns_in_memory(&self, signature: &Signature) -> bool {
+    /// Appends `value` to `values`, in the types that `type_at` gives for each position.
+    #[inline]
+    fn scatter(
+        &mut self,
+        value: Value,
+        values: &mut Values,
+        type_at: impl Fn(&Self, usize) -> Type,
+    ) {
+        let ([low, high], count) = self.split(value);
+        match (count, type_at(self, values.len())) {
+            (1, ty) => values.push(self.cast(ty, value)),
+            // Not numbered: made again, it need not be kept across a call.
+            (_, ty @ Type::F128) => {
+                let whole = Node::quad_from_halves(ty, low, high);
+                values.push(self.func.append(self.block, whole, self.position));
+            }
+            _ => values.extend([low, high]),
+        }
+    }
+
+    pub(super) fn returns_in_memory(&self, signature: &Signature) -> bool {
         self.needs.legalize && self.needs.convention.returns_in_memory(signature)
     }
 
-    /// Makes the entry block's parameters.
-    pub(super) fn bind_signature(&mut self) {
-        let (input, convention) = (self.input, self.needs.convention);
-        let mut flat = input.signature.clone();
-        convention.flatten(&mut flat);
-        let bound = self.needs.legalize || flat == input.signature;
-        if self.needs.legalize {
-            self.func.signatures.iter_mut().for_each(|signature| convention.flatten(signature));
-            self.func.signature = flat;
-            self.add_alignment_slots();
+    /// The address of a new slot.
+    pub(super) fn temporary_memory(&mut self, size: u32, align: u32) -> Value {
+        let roomy = size.saturating_add(if align > 16 { align } else { 0 });
+        self.func.slots.push(SlotData { size: roomy, align: 16 });
+        let start =
+            self.make(Node::stack_addr(Type::I64, StackSlot::new(self.func.slots.len() - 1), 0));
+        if align <= 16 {
+            return start;
         }
-        let (mut values, mut places) = (Values::new(), convention.places());
-        for index in 0..self.func.signature.params.len() {
-            let param = self.func.signature.params[index];
-            let value = self.func.add_param(Block::ENTRY, param.ty, self.position);
-            values.push(match places.next(param) {
-                Place::Stack(_) if bound => self.make(Node::load_param(param.ty, index as u32)),
-                _ => value,
-            });
-        }
-        let mut values = values.into_iter();
-        if self.returns_in_memory(&input.signature) {
-            self.return_area = values.next();
-        }
-        for &param in input.params(Block::ENTRY) {
-            self.state.renamed[param.index()] = self.gather(input.ty(param), &mut values);
-        }
+        let [step, mask] =
+            [1, -1].map(|sign| self.make(Node::iconst(Type::I64, sign * i64::from(align))));
+        let past = self.make(Node::iadd(Type::I64, start, step));
+        self.make(Node::band(Type::I64, past, mask))
     }
 
-    /// Frames are aligned to 16 bytes. If a slot needs more, every slot gets a twin, with room to
-    /// spare, for `isle/legalize/` to carve an aligned address from. Unused slots take no space.
-    fn add_alignment_slots(&mut self) {
-        if self.input.slots.iter().any(|slot| slot.align > 16) {
-            let roomy = |slot: &SlotData| SlotData {
-                size: slot.size.saturating_add(slot.align),
-                align: 16,
-            };
-            self.func.slots.extend(self.input.slots.iter().map(roomy));
-        }
-    }
-
-    /// Gives a call its arguments: `hidden`, if there is one, and the parts of `args`.
-    fn pass(
-        &mut self,
-        node: Node,
-        signature: SigRef,
-        hidden: Option<Value>,
-        args: &[Value],
-    ) -> Node {
+    /// The flat arguments of a call: `hidden`, if there is one, and the parts of `args`.
+    fn arguments(&mut self, signature: SigRef, hidden: Option<Value>, args: &[Value]) -> Values {
         let mut values: Values = hidden.into_iter().collect();
         for &arg in args {
-            let (parts, count) = self.split(arg);
-            for &part in &parts[..count] {
-                let ty = self.func.signatures[signature.index()].params[values.len()].ty;
-                values.push(self.cast(ty, part));
-            }
+            self.scatter(arg, &mut values, |this, at| {
+                this.func.signatures[signature.index()].params[at].ty
+            });
         }
+        values
+    }
+
+    /// Makes the callee's copy of each structure among the flat arguments `values`.
+    fn copy_structures(&mut self, signature: SigRef, values: &mut [Value]) {
+        let mut places = self.needs.convention.places();
+        for (index, value) in values.iter_mut().enumerate() {
+            let param = self.func.signatures[signature.index()].params[index];
+            let place = places.next(param);
+            let Purpose::ByValue { size, align } = param.purpose else { continue };
+            let copy = match place {
+                Place::Stack(offset) if self.needs.convention.structures_on_stack => {
+                    self.make(Node::outgoing_addr(Type::I64, offset as i32))
+                }
+                _ => self.temporary_memory(size, 1 << align),
+            };
+            self.copy_memory(copy, *value, size);
+            *value = copy;
+        }
+    }
+
+    pub(super) fn copy_memory(&mut self, to: Value, from: Value, size: u32) {
+        if size > INLINE_COPY {
+            let args = [to, from, self.make(Node::iconst(Type::I64, size.into()))];
+            let call = self.routine_call("memcpy", &[], &args);
+            self.barrier(call);
+            return;
+        }
+        let (flags, mut done) = (MemFlags::new().notrap(), 0);
+        while done < size {
+            let ty = Type::int_of_bytes(1 << (size - done).min(8).ilog2());
+            let piece = self.make(Node::load(ty, flags, from, done as i32));
+            self.make(Node::store(flags, piece, to, done as i32));
+            done += ty.bytes();
+        }
+    }
+
+    /// Gives a call, patchpoint or statepoint of the input its list of operands.
+    fn rewrite_operands(&mut self, node: Node, hidden: Option<Value>) -> Node {
+        let input = self.input;
+        let signature = input.call_signature(&node).unwrap_or(SigRef(0));
+        let listed: Values = input.listed(&node).iter().map(|&arg| self.renamed(arg)).collect();
+        let declared = &input.signatures[signature.index()];
+        // Any register will do for `anyreg`, so lowering refuses what would have to be split.
+        let split = if declared.conv == CallConv::AnyReg { 0 } else { declared.params.len() };
+        let mut values = self.arguments(signature, hidden, &listed[..split]);
+        if self.needs.legalize && declared.has_structures() {
+            self.copy_structures(signature, &mut values);
+        }
+        values.extend_from_slice(&listed[split..]);
         node.with(self.func.add_list(&values))
     }
 
-    fn rewrite_arguments(&mut self, node: Node, hidden: Option<Value>) -> Node {
-        let args: Values = self.input.listed(&node).iter().map(|&arg| self.renamed(arg)).collect();
-        let signature = self.input.call_signature(&node).unwrap_or(SigRef(0));
-        self.pass(node, signature, hidden, &args)
-    }
-
-    pub(super) fn rewrite_call(&mut self, inst: Value, node: Node) {
+    /// Makes a call of the input, and gives its results.
+    fn call(&mut self, node: Node) -> Values {
         let input = self.input;
         let signature = &input.signatures[input.call_signature(&node).map_or(0, SigRef::index)];
         let area = self.returns_in_memory(signature).then(|| {
             let size =
                 fields(&signature.results).last().map_or(0, |(ty, offset)| offset + ty.bytes());
-            self.func.slots.push(SlotData { size: size.next_multiple_of(16), align: 16 });
-            self.make(Node::stack_addr(Type::I64, StackSlot::new(self.func.slots.len() - 1), 0))
+            self.temporary_memory(size.next_multiple_of(16), 16)
         });
-        let node = self.rewrite_arguments(Node { ty: Type::VOID, ..node }, area);
+        let node = self.rewrite_operands(Node { ty: Type::VOID, ..node }, area);
         let call = self.barrier(node);
         let mut parts = (0..).map(|index| call.result(index));
-        for (index, (ty, offset)) in fields(&signature.results).enumerate() {
-            self.state.renamed[inst.result(index).index()] = match area {
-                Some(area) => self.make(Node::load(ty, MemFlags::trusted(), area, offset as i32)),
-                None => self.gather(ty, &mut parts),
-            };
+        let result = |(ty, offset)| match area {
+            Some(area) => self.make(Node::load(ty, MemFlags::trusted(), area, offset as i32)),
+            // Lowering refuses a wide one.
+            None if signature.conv == CallConv::AnyReg => {
+                self.gather(ty, &mut std::iter::repeat(call))
+            }
+            None => self.gather(ty, &mut parts),
+        };
+        fields(&signature.results).map(result).collect()
+    }
+
+    pub(super) fn rewrite_call(&mut self, inst: Value, node: Node) {
+        for (index, result) in self.call(node).into_iter().enumerate() {
+            self.state.renamed[inst.result(index).index()] = result;
         }
     }
 
     pub(super) fn rewrite_tail_call(&mut self, node: Node) -> Node {
-        self.rewrite_arguments(node, self.return_area)
+        let signature = self.input.call_signature(&node).unwrap_or(SigRef(0));
+        if !self.needs.legalize || self.can_give_up_frame(signature) {
+            return self.rewrite_operands(node, self.entry.return_area);
+        }
+        let op = if node.op == Opcode::ReturnCall { Opcode::Call } else { Opcode::CallIndirect };
+        let results = self.call(Node { op, ..node });
+        self.returning(&results)
+    }
+
+    /// Whether a callee can take this function's place.
+    fn can_give_up_frame(&self, signature: SigRef) -> bool {
+        let (ours, theirs) = (&self.func.signature, &self.func.signatures[signature.index()]);
+        if ours.conv == CallConv::Tail {
+            return true;
+        }
+        let bytes = |signature| self.needs.convention.places_after(signature).stack_end();
+        let room = if ours.has_structures() { 0 } else { bytes(ours) };
+        let in_memory = self.returns_in_memory(&self.input.signatures[signature.index()]);
+        let extends = |(ours, theirs): (&Param, &Param)| {
+            [Extension::None, theirs.extension].contains(&ours.extension)
+        };
+        bytes(theirs) <= room
+            && !theirs.has_structures()
+            && !theirs.returns_twice
+            && in_memory == self.entry.return_area.is_some()
+            && ours.results.iter().zip(&theirs.results).all(extends)
     }
 
     pub(super) fn rewrite_return(&mut self, node: Node) -> Node {
-        let (input, mut values) = (self.input, Values::new());
-        for (&value, (_, offset)) in
-            input.listed(&node).iter().zip(fields(&input.signature.results))
-        {
-            let value = self.renamed(value);
-            if let Some(area) = self.return_area {
-                self.make(Node::store(MemFlags::trusted(), value, area, offset as i32));
-            } else {
-                let (parts, count) = self.split(value);
-                values.extend_from_slice(&parts[..count]);
-            }
-        }
-        node.with(self.func.add_list(&values))
+        let results: Values = self.input.listed(&node).iter().map(|&v| self.renamed(v)).collect();
+        self.returning(&results)
     }
 
-    /// Calls a routine of the compiler's runtime library. None of them touches memory.
-    pub(super) fn call_routine(&mut self, name: &str, result: Type, args: &[Value]) -> Value {
+    fn returning(&mut self, results: &[Value]) -> Node {
+        let (input, mut values) = (self.input, Values::new());
+        for (&value, (_, offset)) in results.iter().zip(fields(&input.signature.results)) {
+            if let Some(area) = self.entry.return_area {
+                self.make(Node::store(MemFlags::trusted(), value, area, offset as i32));
+            } else {
+                self.scatter(value, &mut values, |this, at| this.func.signature.results[at].ty);
+            }
+        }
+        Node::new(Opcode::Return, Type::VOID, []).with(self.func.add_list(&values))
+    }
+
+    /// A call, not yet placed, of a function of the C or the compiler's library.
+    fn routine_call(&mut self, name: &str, results: &[Type], args: &[Value]) -> Node {
         let known =
             self.func.callees[self.input.callees.len()..].iter().position(|c| &*c.name == name);
         let callee = match known {
-            Some(index) => crate::ir::FuncRef::new(self.input.callees.len() + index),
+            Some(index) => FuncRef::new(self.input.callees.len() + index),
             None => {
                 let params = args.iter().map(|&arg| Param::new(self.func.ty(arg)));
-                let mut signature = Signature::from_params(params, [result.into()]);
+                let mut signature =
+                    Signature::from_params(params, results.iter().map(|&ty| ty.into()));
                 self.needs.convention.flatten(&mut signature);
                 let signature = self.func.add_signature(signature);
                 self.func.add_callee(Callee { name: name.into(), signature, colocated: false })
             }
         };
-        let node = Node::new(Opcode::Call, Type::VOID, []).with(callee);
-        let node = self.pass(node, self.func.callees[callee.index()].signature, None, args);
+        let values = self.arguments(self.func.callees[callee.index()].signature, None, args);
+        Node::new(Opcode::Call, Type::VOID, []).with(callee).with(self.func.add_list(&values))
+    }
+
+    /// Calls a library routine that touches no memory.
+    pub(super) fn call_routine(&mut self, name: &str, result: Type, args: &[Value]) -> Value {
+        let node = self.routine_call(name, &[result], args);
         let call = self.func.append(self.block, node, self.position);
         self.gather(result, &mut (0..).map(|index| call.result(index)))
     }

@@ -9,16 +9,19 @@
 mod blocks;
 mod calls;
 mod division;
+mod entry;
 mod memory;
 mod numbering;
+mod routines;
 mod rules;
+mod sink;
 mod values;
 
-use crate::Options;
 use crate::ir::cfg::Cfg;
 use crate::ir::{Block, Function, Node, Opcode, Position, Value};
 use crate::machine::abi::Convention;
 use crate::report::Report;
+use crate::{Fold, Options};
 
 /// What the pass needs to know of the target.
 #[derive(Clone, Copy)]
@@ -40,6 +43,7 @@ pub(crate) struct Folder {
     flow: blocks::Flow,
     memory: memory::Memory,
     numbers: numbering::Table,
+    sinker: sink::Sinker,
 }
 
 struct Rewriter<'a> {
@@ -55,8 +59,7 @@ struct Rewriter<'a> {
     position: Position,
     /// How many simplifications are in progress.
     depth: u32,
-    /// Where the results go, if they go to memory.
-    return_area: Option<Value>,
+    entry: entry::Entry,
 }
 
 impl Folder {
@@ -88,9 +91,12 @@ impl Folder {
             block: Block::ENTRY,
             position: Position { line: input.line, ..Position::NONE },
             depth: 0,
-            return_area: None,
+            entry: entry::Entry::default(),
         };
         rewriter.rewrite_blocks();
+        if !func.sites.is_empty() && options.runs(Fold::StackMap) {
+            (0..self.sinker.run(func)).for_each(|_| report.count(Fold::StackMap));
+        }
     }
 }
 
@@ -125,7 +131,9 @@ impl Rewriter<'_> {
         let node = self.read(inst);
         let value = match node.op {
             Opcode::Nop => return,
-            Opcode::Call | Opcode::CallIndirect => return self.rewrite_call(inst, node),
+            Opcode::Call | Opcode::CallIndirect | Opcode::Patchpoint | Opcode::Statepoint => {
+                return self.rewrite_call(inst, node);
+            }
             Opcode::LoadParam => self.renamed(self.input.params(Block::ENTRY)[node.tag as usize]),
             Opcode::Stackmap => {
                 let values = self.input.listed(&node).iter().map(|v| self.state.renamed[v.index()]);

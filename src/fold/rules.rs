@@ -2,6 +2,7 @@
 
 use super::Rewriter;
 use crate::ir::{Effect, Function};
+use crate::machine::abi::VaList;
 use crate::prelude::*;
 
 #[allow(unused, unreachable_patterns, irrefutable_let_patterns, clippy::all)]
@@ -146,29 +147,5 @@ impl Rewriter<'_> {
 
     fn other_regions(&mut self, a: MemFlags, b: MemFlags) -> bool {
         a.region().zip(b.region()).is_some_and(|(a, b)| a != b)
-    }
-
-    fn over_aligned(&mut self, slot: StackSlot) -> Option<(StackSlot, i64)> {
-        let align = self.input.slots.get(slot.index())?.align;
-        (align > 16).then(|| (StackSlot::new(self.input.slots.len() + slot.index()), align.into()))
-    }
-
-    fn routine(&mut self, op: &Opcode, ty: Type, x: Value, y: Value) -> Value {
-        let single = ty == F32 || self.func.ty(x) == F32;
-        let name = match (op, single) {
-            (Opcode::UdivUnchecked, _) => "__udivti3",
-            (Opcode::SdivUnchecked, _) => "__divti3",
-            (Opcode::UremUnchecked, _) => "__umodti3",
-            (Opcode::SremUnchecked, _) => "__modti3",
-            (Opcode::FcvtFromSint, true) => "__floattisf",
-            (Opcode::FcvtFromSint, false) => "__floattidf",
-            (Opcode::FcvtFromUint, true) => "__floatuntisf",
-            (Opcode::FcvtFromUint, false) => "__floatuntidf",
-            (Opcode::FcvtToSintUnchecked, true) => "__fixsfti",
-            (Opcode::FcvtToSintUnchecked, false) => "__fixdfti",
-            (_, true) => "__fixunssfti",
-            (_, false) => "__fixunsdfti",
-        };
-        self.call_routine(name, ty, &[x, y][..op.info().arity.into()])
     }
 }

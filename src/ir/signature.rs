@@ -119,6 +119,10 @@ impl Param {
         Self { extension: Extension::Sign, ..self }
     }
 
+    pub(crate) fn is_structure(self) -> bool {
+        matches!(self.purpose, Purpose::ByValue { .. })
+    }
+
     /// The value's type.
     pub const fn ty(self) -> Type {
         self.ty
@@ -201,6 +205,10 @@ impl Signature {
     /// The calling convention.
     pub fn call_conv(&self) -> CallConv {
         self.conv
+    }
+
+    pub(crate) fn has_structures(&self) -> bool {
+        self.params.iter().any(|param| param.is_structure())
     }
 
     /// Whether a call with this signature may reach a function defined with `other`.

@@ -1,6 +1,7 @@
 //! Where arguments and results go.
 
 use crate::ir::{CallConv, Param, Purpose, Signature, Type};
+use crate::limits;
 use regalloc2::{PReg, RegClass};
 use std::ops::Range;
 
@@ -9,16 +10,35 @@ pub(crate) struct Convention {
     pub int_args: Range<usize>,
     pub float_args: Range<usize>,
     /// How many of the argument registers may hold results. `tail` functions use them all.
-    pub int_results: usize,
-    pub float_results: usize,
+    pub results: ResultRegisters,
+    pub llvm_results: ResultRegisters,
     /// The register for an `sret` pointer, unless it is an ordinary argument.
     pub struct_return: Option<usize>,
-    /// Whether floats go on to the integer registers when their own run out.
+    /// Whether floats go on to the integer registers when their own run out, and go there anyway
+    /// if they are `f128` or extra arguments.
     pub floats_overflow_to_ints: bool,
-    /// Whether an `i128` starts at an even register, and so is never half on the stack.
+    /// Whether any `i128` starts at an even register, and so is never half on the stack. One that
+    /// is an extra argument always does.
     pub even_pairs: bool,
+    /// Whether an array goes all in registers, or else packed on the stack.
+    pub keeps_arrays_whole: bool,
+    /// Whether a structure by value lies among the stack's arguments, or is passed by address.
+    pub structures_on_stack: bool,
     /// Whether the receiver may rely on `uext` and `sext`.
     pub trusts_extension: bool,
+    pub va_list: VaList,
+}
+
+/// The most integer registers, float registers, and both together.
+#[derive(Clone, Copy)]
+pub(crate) struct ResultRegisters(pub usize, pub usize, pub usize);
+
+/// What C's `va_list` is. `isle/legalize/stack.isle` has the layouts.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(all(feature = "riscv64", feature = "aarch64")), allow(dead_code))]
+pub(crate) enum VaList {
+    Pointer,
+    Aapcs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,60 +54,133 @@ pub(crate) struct Places<'a> {
     ints: Range<usize>,
     floats: Range<usize>,
     stack: u32,
+    /// How many members of an array are still to be packed.
+    packed: u32,
 }
 
 impl Places<'_> {
     /// The place of the next parameter or result of a flat signature.
     #[inline]
     pub fn next(&mut self, param: Param) -> Place {
-        if param.purpose == Purpose::StructReturn
-            && let Some(reg) = self.convention.struct_return
+        if param.purpose != Purpose::Normal
+            && let Some(place) = self.start_special(param)
         {
-            return Place::Reg(PReg::new(reg, RegClass::Int));
+            return place;
         }
-        if matches!(param.purpose, Purpose::LowHalf { .. }) {
-            if self.convention.even_pairs {
-                self.ints.start = self.ints.start.next_multiple_of(2);
-            }
-            if self.ints.is_empty() {
-                self.stack = self.stack.next_multiple_of(16);
-            }
+        let (free, class) = self.registers_for(param.ty);
+        if let Some(reg) = free.next() {
+            return Place::Reg(PReg::new(reg, class));
         }
-        let (free, class) = match param.ty.is_float() {
-            true => (&mut self.floats, RegClass::Float),
-            false => (&mut self.ints, RegClass::Int),
-        };
-        match free.next() {
-            Some(reg) => Place::Reg(PReg::new(reg, class)),
-            None => {
-                self.stack += 8;
-                Place::Stack(self.stack - 8)
-            }
+        let size = param.ty.bytes().max(if self.packed > 0 { 1 } else { 8 });
+        self.packed = self.packed.saturating_sub(1);
+        self.on_stack(size, size.min(16))
+    }
+
+    #[inline]
+    fn registers_for(&mut self, ty: Type) -> (&mut Range<usize>, RegClass) {
+        match ty.is_int() {
+            true => (&mut self.ints, RegClass::Int),
+            false => (&mut self.floats, RegClass::Float),
         }
+    }
+
+    /// Gives the place of a parameter with a purpose, or else gets ready to place it as any other.
+    fn start_special(&mut self, param: Param) -> Option<Place> {
+        let convention = self.convention;
+        match param.purpose {
+            Purpose::StructReturn => {
+                return convention
+                    .struct_return
+                    .map(|reg| Place::Reg(PReg::new(reg, RegClass::Int)));
+            }
+            Purpose::ByValue { size, align } if convention.structures_on_stack => {
+                return Some(self.on_stack(size.max(8), 8.max(1 << align)));
+            }
+            Purpose::LowHalf { even_register } => {
+                if even_register {
+                    self.ints.start = self.ints.start.next_multiple_of(2);
+                }
+                if self.ints.is_empty() {
+                    self.on_stack(0, 16);
+                }
+            }
+            // An array of narrow integers is no more than its members.
+            Purpose::Array { len, align } if convention.keeps_arrays_whole => {
+                let (free, class) = self.registers_for(param.ty);
+                if free.len() < len as usize && (class != RegClass::Int || param.ty == Type::I64) {
+                    free.start = free.end;
+                    self.on_stack(0, 1 << align.clamp(3, 4));
+                    self.packed = len;
+                }
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Stops growing just past the limit on frames, which is checked later.
+    fn on_stack(&mut self, size: u32, align: u32) -> Place {
+        let start = self.stack.next_multiple_of(align);
+        self.stack = (start + size).min(limits::FRAME as u32 + 1);
+        Place::Stack(start)
+    }
+
+    /// Where the next argument on the stack would go.
+    pub fn stack_end(&self) -> u32 {
+        self.stack.next_multiple_of(8)
     }
 
     /// The size of the arguments on the stack so far, as the stack pointer moves for them.
     pub fn stack_bytes(&self) -> u32 {
         self.stack.next_multiple_of(16)
     }
+
+    /// How many integer and float argument registers are left.
+    pub fn free_registers(&self) -> [usize; 2] {
+        [self.ints.len(), self.floats.len()]
+    }
 }
 
 impl Convention {
     pub fn places(&self) -> Places<'_> {
         let (ints, floats) = (self.int_args.clone(), self.float_args.clone());
-        Places { convention: self, ints, floats, stack: 0 }
+        Places { convention: self, ints, floats, stack: 0, packed: 0 }
+    }
+
+    /// What is left after the parameters of a flat signature.
+    pub fn places_after(&self, signature: &Signature) -> Places<'_> {
+        let mut places = self.places();
+        for &param in &signature.params {
+            places.next(param);
+        }
+        places
+    }
+
+    /// Whether a value of this type travels as two integers.
+    #[inline]
+    fn splits(&self, ty: Type) -> bool {
+        ty == Type::I128 || (ty == Type::F128 && self.floats_overflow_to_ints)
     }
 
     /// Whether the results are written, all of them and laid out as a C structure, through a
     /// hidden first parameter.
     pub fn returns_in_memory(&self, signature: &Signature) -> bool {
-        let floats = signature.results.iter().filter(|result| result.ty.is_float()).count();
-        let wide = signature.results.iter().filter(|result| result.ty == Type::I128).count();
-        let ints = signature.results.len() - floats + wide;
-        match signature.conv {
-            CallConv::Tail => ints > self.int_args.len() || floats > self.float_args.len(),
-            _ => ints > self.int_results || floats > self.float_results,
+        let (mut ints, mut floats) = (0, 0);
+        for result in &signature.results {
+            match result.ty {
+                ty if self.splits(ty) => ints += 2,
+                ty if ty.is_int() => ints += 1,
+                _ => floats += 1,
+            }
         }
+        let ResultRegisters(most_ints, most_floats, most) = match signature.conv {
+            CallConv::Tail => {
+                ResultRegisters(self.int_args.len(), self.float_args.len(), usize::MAX)
+            }
+            CallConv::Llvm => self.llvm_results,
+            _ => self.results,
+        };
+        ints > most_ints || floats > most_floats || ints + floats > most
     }
 
     /// Rewrites a signature so that each parameter and result fills one register or stack slot,
@@ -97,34 +190,46 @@ impl Convention {
         let params = &signature.params;
         let crowded =
             params.len() > self.float_args.len() && params.iter().any(|p| p.ty.is_float());
-        let wide = params.iter().chain(&signature.results).any(|param| param.ty == Type::I128);
-        if !(in_memory || crowded || wide) {
+        let wide = params.iter().chain(&signature.results).any(|param| self.splits(param.ty));
+        if !(in_memory || crowded || wide || signature.fixed.is_some())
+            || signature.conv == CallConv::AnyReg
+        {
             return;
         }
         let params = std::mem::take(&mut signature.params);
         let results = std::mem::take(&mut signature.results);
         if !in_memory {
-            signature.results.extend(results.into_iter().flat_map(|r| halves(r, Purpose::Normal)));
+            signature
+                .results
+                .extend(results.into_iter().flat_map(|r| self.halves(r, Purpose::Normal)));
         }
-        let mut places = self.places();
-        let params = params
-            .into_iter()
-            .flat_map(|param| halves(param, Purpose::LowHalf { even_register: false }));
-        for mut param in in_memory.then_some(Param::struct_return()).into_iter().chain(params) {
-            if self.floats_overflow_to_ints && places.floats.is_empty() && !places.ints.is_empty() {
-                param.ty = param.ty.as_int();
+        let (fixed, mut places) = (signature.fixed, self.places());
+        let extra = |index: usize| fixed.is_some_and(|fixed| index >= fixed as usize);
+        let params = params.into_iter().enumerate().map(|(index, param)| (param, extra(index)));
+        for (param, extra) in
+            in_memory.then_some((Param::struct_return(), false)).into_iter().chain(params)
+        {
+            for mut part in
+                self.halves(param, Purpose::LowHalf { even_register: self.even_pairs || extra })
+            {
+                let displaced = extra || (places.floats.is_empty() && !places.ints.is_empty());
+                if self.floats_overflow_to_ints && displaced && part.ty.is_float() {
+                    part.ty = part.ty.as_int();
+                }
+                places.next(part);
+                signature.params.push(part);
             }
-            places.next(param);
-            signature.params.push(param);
+            if !extra {
+                signature.fixed = fixed.and(Some(signature.params.len() as u32));
+            }
         }
     }
-}
 
-/// The parameter itself, or the two halves of an `i128`.
-fn halves(param: Param, low: Purpose) -> impl Iterator<Item = Param> {
-    let half = Param::new(Type::I64);
-    let wide = param.ty == Type::I128;
-    [if wide { Param { purpose: low, ..half } } else { param }]
-        .into_iter()
-        .chain(wide.then_some(half))
+    /// The parameter itself, or its two halves.
+    fn halves(&self, param: Param, low: Purpose) -> impl Iterator<Item = Param> + use<> {
+        let (half, wide) = (Param::new(Type::I64), self.splits(param.ty));
+        [if wide { Param { purpose: low, ..half } } else { param }]
+            .into_iter()
+            .chain(wide.then_some(half))
+    }
 }

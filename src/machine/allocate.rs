@@ -3,14 +3,12 @@
 use super::{Backend, Program, register_set};
 use crate::{Error, OptLevel, Options, Result};
 use regalloc2::checker::Checker;
-use regalloc2::{Algorithm, MachineEnv, Output, PRegSet, RegClass, RegallocOptions};
+use regalloc2::{Algorithm, MachineEnv, Output, PRegSet, RegallocOptions};
 
 pub(crate) struct Allocator {
     context: regalloc2::Ctx,
     /// With every register, with all but the frame pointer, and with only the caller-saved ones.
     environments: [MachineEnv; 3],
-    /// Without and with the float registers.
-    call_clobbers: [PRegSet; 2],
 }
 
 // SAFETY: `regalloc2::Ctx` is not `Send` only because its collections share a bump arena through
@@ -22,28 +20,24 @@ unsafe impl Sync for Allocator {}
 
 impl Allocator {
     pub fn new<T: Backend>() -> Self {
-        let by_class =
-            |[ints, floats]: [u32; 2]| [[ints, 0], [0, floats], [0, 0]].map(register_set);
-        let [ints, floats] = T::REGISTERS.callee_saved;
-        let offered = [[ints, floats], [ints & !(1 << T::REGISTERS.fp), floats], [0, 0]];
+        let by_class = |[a, b, c]: [u32; 3]| [[a, 0, 0], [0, b, 0], [0, 0, c]].map(register_set);
+        let all @ [ints, floats, vectors] = T::REGISTERS.callee_saved;
+        let offered = [all, [ints & !(1 << T::REGISTERS.fp), floats, vectors], [0; 3]];
         let environments = offered.map(|callee_saved| MachineEnv {
             preferred_regs_by_class: by_class(T::REGISTERS.caller_saved),
             non_preferred_regs_by_class: by_class(callee_saved),
             scratch_by_class: [None; 3],
             fixed_stack_slots: Vec::new(),
         });
-        let [ints, floats] = T::REGISTERS.caller_saved;
-        let call_clobbers = [[ints, 0], [ints, floats]].map(register_set);
-        Self { context: regalloc2::Ctx::default(), environments, call_clobbers }
+        Self { context: regalloc2::Ctx::default(), environments }
     }
 
-    pub fn run(&mut self, program: &mut Program, options: &Options) -> Result<&Output> {
-        // Ion records every clobber of every call, which is wasted on a class that holds nothing.
-        let floats = program.operands.iter().any(|operand| operand.class() == RegClass::Float);
-        program.call_clobbers = self.call_clobbers[usize::from(floats)];
-        program.frame.frame_pointer |= options.frame_pointers;
+    pub fn run<T: Backend>(&mut self, program: &mut Program, options: &Options) -> Result<&Output> {
+        program.call_clobbers = call_clobbers::<T>(program);
         // Fastalloc takes registers in turn, so a leaf would save some that it has no need of.
-        let sparing = options.opt_level == OptLevel::Quick && !program.frame.calls;
+        let sparing = options.opt_level == OptLevel::Quick
+            && !program.frame.calls
+            && !program.frame.every_register;
         let environment =
             &self.environments[if sparing { 2 } else { program.frame.frame_pointer.into() }];
         let algorithm = match options.opt_level {
@@ -66,4 +60,15 @@ impl Allocator {
         }
         Ok(output)
     }
+}
+
+fn call_clobbers<T: Backend>(program: &Program) -> PRegSet {
+    // Ion records every clobber of every call, which is wasted on a class that holds nothing.
+    let used = program.operands.iter().fold(1, |used, operand| used | 1 << operand.class() as u8);
+    register_set([0, 1, 2].map(|class| {
+        // A callee keeps only eight bytes of a register.
+        let partly =
+            if program.frame.widest[class] > 8 { T::REGISTERS.callee_saved[class] } else { 0 };
+        if used >> class & 1 != 0 { T::REGISTERS.caller_saved[class] | partly } else { 0 }
+    }))
 }

@@ -4,7 +4,7 @@
 //! grow until all of them reach, and are then written between the other bytes.
 
 use super::{Backend, Inst};
-use crate::code::Relocation;
+use crate::code::{Relocation, Unwind};
 use crate::{Code, Error, Result, StackMap, Target, TrapSite, limits};
 use rustc_hash::FxHashMap;
 
@@ -47,6 +47,7 @@ pub(crate) struct Buffer {
     traps: Vec<(Mark, TrapSite)>,
     relocations: Vec<(Mark, Relocation)>,
     stack_maps: Vec<(Mark, StackMap)>,
+    unwind: Vec<(Mark, Unwind)>,
     /// Where the latest stack map's shadow ends, were every span its shortest.
     shadow_end: usize,
 }
@@ -64,6 +65,7 @@ impl Buffer {
         self.traps.clear();
         self.relocations.clear();
         self.stack_maps.clear();
+        self.unwind.clear();
         (self.least_span_bytes, self.shadow_end) = (0, 0);
     }
 
@@ -166,6 +168,20 @@ impl Buffer {
 
     pub(super) fn add_relocation(&mut self, relocation: Relocation) {
         self.relocations.push((self.here(), relocation));
+    }
+
+    #[inline]
+    pub(super) fn add_unwind(&mut self, step: Unwind) {
+        self.unwind.push((self.here(), step));
+    }
+
+    pub(super) fn unwinding(&self) -> impl Iterator<Item = Unwind> {
+        self.unwind.iter().map(|&(_, step)| step)
+    }
+
+    /// The bytes of code that has no labels.
+    pub(super) fn into_bytes(self) -> Vec<u8> {
+        self.bytes
     }
 
     pub(super) fn add_stack_map(&mut self, map: StackMap, shadow: u32) {
@@ -274,6 +290,8 @@ impl Buffer {
         let offset = |mark: Mark| totals[mark.spans as usize] + mark.bytes;
         code.traps =
             traps.iter().map(|&(mark, site)| TrapSite { offset: offset(mark), ..site }).collect();
+        let unwind = self.unwind.iter().map(|&(mark, step)| (offset(mark), step));
+        code.unwind = unwind.take_while(|&(offset, _)| offset < code.text_len).collect();
         code.relocations = self
             .relocations
             .drain(..)

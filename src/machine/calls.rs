@@ -4,7 +4,10 @@ use super::abi::Place;
 use super::lower::Demand;
 use super::{Access, Backend, Inst, Lower, Reg, op};
 use crate::OptLevel;
-use crate::ir::{Block, CallConv, Extension, List, Node, Opcode, Param, Signature, Type, Value};
+use crate::ir::{
+    Block, CallConv, Extension, FramePointer, List, Node, Opcode, Param, Signature, Type, Value,
+};
+use crate::target::Feature;
 use regalloc2::{Operand, PReg, RegClass};
 use smallvec::SmallVec;
 
@@ -23,6 +26,30 @@ impl<T: Backend> Lower<'_, T> {
         self.program.frame.incoming = bytes;
         self.state.param_places.clear();
         self.state.param_places.extend(places.iter().map(|(_, place)| place));
+    }
+
+    /// Decides what can only be decided once the whole function is lowered.
+    pub(super) fn settle_frame(&mut self) {
+        let frame = &mut self.program.frame;
+        frame.frame_pointer |= self.options.frame_pointers || frame.dynamic || frame.align > 16;
+        frame.frame_pointer |= match self.func.attributes.frame_pointer {
+            FramePointer::Optional => false,
+            FramePointer::NonLeaf => frame.calls,
+            FramePointer::Always => true,
+        };
+        // If all calls are on the failing side of guards, the hot path need not pay for them.
+        let guarded = frame.calls && !frame.hot_calls && !self.func.sites.is_empty();
+        if guarded && !frame.frame_pointer && !self.target.has(Feature::SignReturn) {
+            frame.slots = frame.slots.next_multiple_of(8) + 8;
+            frame.link_slot = Some(frame.slots as i32 - 8);
+        }
+    }
+
+    /// Notes that the instruction being lowered changes the link register.
+    pub(super) fn note_call(&mut self) {
+        self.program.frame.calls = true;
+        self.program.frame.hot_calls |=
+            !self.func.blocks[self.func.node(self.inst).block.index()].cold;
     }
 
     /// Where the parameter `index`, which is on the stack, lies among the incoming arguments.
@@ -111,9 +138,10 @@ impl<T: Backend> Lower<'_, T> {
         self.push(op::entry(first, count));
         for (param, arrived) in arrivals {
             let mut reg = T::receive(self, param, arrived);
-            if reg == arrived && lasting.unbounded_shr(self.func.node(param).tag) & 1 != 0 {
+            let lasts = lasting.unbounded_shr(self.func.node(param).tag) & 1 != 0;
+            if reg == arrived && lasts && T::class_of(self.func.ty(param)) != RegClass::Vector {
                 reg = self.temporary();
-                let copy = if self.func.ty(param).is_float() { op::COPY_FLOAT } else { op::COPY };
+                let copy = if self.func.ty(param).is_int() { op::COPY } else { op::COPY_FLOAT };
                 self.push(Inst::new(copy, [reg.0, arrived.0]));
             }
             self.define(param, reg);
@@ -125,6 +153,7 @@ impl<T: Backend> Lower<'_, T> {
         self.push(match ty {
             Type::F32 => op::store_float(reg.0, Access::F32, base.0, offset),
             Type::F64 => op::store_float(reg.0, Access::F64, base.0, offset),
+            Type::F128 => op::store_float(reg.0, Access::F128, base.0, offset),
             _ => op::store(reg.0, Access::U64, base.0, offset),
         });
     }
@@ -134,9 +163,15 @@ impl<T: Backend> Lower<'_, T> {
     fn send_all(&mut self, values: List, places: &[(Param, Place)], area: (Reg, i32)) {
         let mut constants = SmallVec::<[(PReg, i64); 8]>::new();
         let mut held_back = SmallVec::<[(Reg, Type, u32); 4]>::new();
+        // A site may record a value from any register, so there the allocator must see constants.
+        let unseen = !self.func.node(self.inst).op.is_site();
         for (position, &(param, place)) in values.range().zip(places) {
             let value = self.func.pool[position];
+            if param.is_structure() && T::CONVENTION.structures_on_stack {
+                continue;
+            }
             if let Place::Reg(fixed) = place
+                && unseen
                 && let Some(constant) = T::send_constant(self, param.extension, value)
             {
                 constants.push((fixed, constant));
@@ -173,14 +208,14 @@ impl<T: Backend> Lower<'_, T> {
         Reg::NONE
     }
 
-    /// Lowers a call of any kind. `address` is the callee's, or no register if it is named.
+    /// Lowers a call of any kind. `address` is the callee's, or no register if that is literal.
     pub fn lower_call(&mut self, address: Reg) -> Reg {
         let (inst, node) = (self.inst, *self.func.node(self.inst));
         let signature =
             &self.func.signatures[self.func.call_signature(&node).map_or(0, |s| s.index())];
         let ((places, bytes), (results, _)) =
             (place_all::<T>(&signature.params), place_all::<T>(&signature.results));
-        let popped = if signature.conv == CallConv::Tail { bytes as i32 } else { 0 };
+        let (pops, twice) = (signature.conv == CallConv::Tail, signature.returns_twice);
         let first = self.state.listed.len();
         let index = if address == Reg::NONE { node.tag as i32 } else { INDIRECT };
         if index == INDIRECT {
@@ -191,23 +226,34 @@ impl<T: Backend> Lower<'_, T> {
         }
         let frame = &mut self.program.frame;
         if node.op.is_tail_call() {
-            // The callee's arguments end where ours do, since it pops them in our stead.
-            frame.tail_outgoing = frame.tail_outgoing.max(bytes);
-            let start = frame.incoming as i32 - bytes as i32;
+            // A callee that pops its arguments does so in our stead, so they end where ours do.
+            let start = if pops { frame.incoming as i32 - bytes as i32 } else { 0 };
+            self.among_incoming(start);
             self.send_all(node.get(), &places, (Reg::INCOMING, start));
             let (first, count) = self.listed_since(first);
             self.push(op::tail_call(first, count, index, start));
-        } else {
-            (frame.calls, frame.outgoing) = (true, frame.outgoing.max(bytes));
-            self.send_all(node.get(), &places, (Reg(T::REGISTERS.sp), 0));
-            let arrivals =
-                self.list_arrivals(results.iter().enumerate().map(|(n, r)| (inst.result(n), r.1)));
-            let (first, count) = self.listed_since(first);
-            self.push(op::call(first, count, index, popped));
-            for (result, arrived) in arrivals {
-                let reg = T::receive(self, result, arrived);
-                self.define(result, reg);
-            }
+            return Reg::NONE;
+        }
+        frame.outgoing = frame.outgoing.max(bytes);
+        frame.calls_returning_twice += u32::from(twice);
+        self.send_all(node.get(), &places, (Reg(T::REGISTERS.sp), 0));
+        let (sent, first_recorded) =
+            (self.listed_since(first).1, self.program.recorded.len() as i32);
+        match node.op.is_site() {
+            true => self.record_values(&node),
+            false => self.note_call(),
+        }
+        let arrivals =
+            self.list_arrivals(results.iter().enumerate().map(|(n, r)| (inst.result(n), r.1)));
+        let ((first, count), popped) =
+            (self.listed_since(first), if pops { bytes as i32 } else { 0 });
+        self.push(match node.op.is_site() {
+            true => op::site_call(first, count, first_recorded, sent, popped),
+            false => op::call(first, count, index, popped),
+        });
+        for (result, arrived) in arrivals {
+            let reg = T::receive(self, result, arrived);
+            self.define(result, reg);
         }
         Reg::NONE
     }

@@ -1,15 +1,16 @@
 //! Writes the allocated program: applies the allocator's choices and moves, and
 //! expands the pseudo-instructions that all targets share.
 
-use super::calls::INDIRECT;
 use super::frame::Frame;
 use super::order::{Order, Placed};
 use super::program::Lowered;
-use super::{Access, Backend, Buffer, Destination, Direction, Inst, Label, Program, Reg, op};
+use super::unwind::Unwinding;
+use super::{Access, Backend, Buffer, Direction, Inst, Label, Program, Reg, live_outs, op};
 use crate::code::{Relocation, RelocationKind};
-use crate::ir::{CallConv, Function, Symbol, TrapCode};
-use crate::{Code, Error, Options, Result, Stats, Target, TrapSite, limits};
-use regalloc2::{Allocation, Edit, InstPosition, Output, PReg, RegClass};
+use crate::ir::{CallConv, Function, Opcode, Symbol, TrapCode, Value};
+use crate::{Code, Error, FrameLayout, Options, Result, Stats, Target, TrapSite, limits};
+use regalloc2::{Allocation, Edit, InstPosition, Output, PReg, PRegSet, RegClass};
+use rustc_hash::FxHashMap;
 use std::marker::PhantomData;
 
 /// The stage's memory, kept between functions.
@@ -28,6 +29,15 @@ pub(crate) struct Emitter<'a, T> {
     pub out: &'a mut Buffer,
     pub(super) func: &'a Function,
     pub(super) program: &'a Program,
+    pub(super) unwinding: Unwinding,
+    /// Only in a function with sites: the frame for a runtime, and what is live after each
+    /// patchpoint's group.
+    pub(super) layout: Option<FrameLayout>,
+    pub(super) live_outs: FxHashMap<usize, PRegSet>,
+    /// The group being emitted.
+    pub(super) group: usize,
+    /// How many calls that return twice have been emitted.
+    pub(super) returned_twice: i32,
     blocks: &'a [Placed],
     stubs: &'a mut Vec<(Label, TrapSite)>,
     stats: &'a mut Stats,
@@ -55,6 +65,11 @@ impl Emission {
             out: &mut self.buffer,
             func,
             program,
+            unwinding: Unwinding::default(),
+            layout: None,
+            live_outs: FxHashMap::default(),
+            group: 0,
+            returned_twice: 0,
             blocks: &self.order.blocks,
             stubs: &mut self.stubs,
             stats,
@@ -62,9 +77,14 @@ impl Emission {
             failure: None,
             backend: PhantomData,
         };
+        emitter.note_entry(emitter.popped_at_return());
         T::landing_pad(&mut emitter, true);
         emitter.check_stack_limit()?;
         T::prologue(&mut emitter);
+        emitter.realign();
+        if !func.sites.is_empty() {
+            emitter.prepare_for_sites(allocation);
+        }
         for (nth, &block) in self.order.emitted.iter().enumerate() {
             emitter.block(
                 block as usize,
@@ -74,7 +94,9 @@ impl Emission {
         }
         emitter.end_shadow();
         code.frame_size = emitter.frame.size() as u32;
-        code.align = T::alignment(code.target).max(options.function_alignment);
+        code.align =
+            T::alignment(code.target).max(options.function_alignment).max(func.attributes.align);
+        code.frame = emitter.layout.map(Box::new);
         emitter.failure.map_or(Ok(()), Err)?;
         self.buffer.finish::<T>(code)
     }
@@ -158,6 +180,27 @@ impl<T: Backend> Emitter<'_, T> {
 }
 
 impl<T: Backend> Emitter<'_, T> {
+    fn prepare_for_sites(&mut self, allocation: &Output) {
+        self.layout = Some(self.frame_layout());
+        let (func, program) = (self.func, self.program);
+        let is_patchpoint = |lowered: &Lowered| {
+            matches!(lowered.inst.op, op::SITE_CALL | op::STACK_MAP)
+                && func.node(lowered.origin).op == Opcode::Patchpoint
+        };
+        if program.insts.iter().any(is_patchpoint) {
+            let wanted = |group| program.group_insts(group).iter().any(is_patchpoint);
+            self.live_outs = live_outs::find(program, allocation, wanted);
+        }
+    }
+
+    fn popped_at_return(&self) -> i32 {
+        if self.func.signature.conv == CallConv::Tail {
+            self.program.frame.incoming as i32
+        } else {
+            0
+        }
+    }
+
     fn block(&mut self, index: usize, next: Option<Label>, allocation: &Output) -> Result<()> {
         self.bind(Label(index as u32));
         if self.blocks[index].in_table {
@@ -175,9 +218,10 @@ impl<T: Backend> Emitter<'_, T> {
                 edits = rest;
             }
             let mut allocations = allocation.inst_allocs(regalloc2::Inst::new(group));
+            self.group = group;
             for lowered in self.program.group_insts(group) {
                 let inst = self.apply(lowered, &mut allocations);
-                falls_through = self.inst(inst, allocations, index, next);
+                falls_through = self.inst(inst, (lowered.origin, allocations), index, next);
             }
         }
         if !falls_through {
@@ -192,7 +236,14 @@ impl<T: Backend> Emitter<'_, T> {
             let (label, site) = self.stubs[index];
             self.bind(label);
             self.out.add_trap(site);
-            self.put(T::trap());
+            if self.unwinding.before_frame == Some(label) {
+                self.leaving(|this| {
+                    this.note_no_frame();
+                    this.put(T::trap());
+                });
+            } else {
+                self.put(T::trap());
+            }
         }
         self.stubs.clear();
         if self.options.block_padding > 0 {
@@ -220,14 +271,8 @@ impl<T: Backend> Emitter<'_, T> {
             &mut self.stats.reloads
         }) += 1;
         self.clear_trap();
-        T::access(
-            self,
-            direction,
-            Access::whole(reg),
-            reg.hw_enc() as i32,
-            T::REGISTERS.sp,
-            self.frame.spill_offset(slot),
-        );
+        let (base, offset) = self.frame.resolve::<T>(Reg::SPILLS.0, Frame::spill_offset(slot));
+        T::spill(self, direction, reg, base, offset);
     }
 
     /// The instruction with hardware registers, which it takes from the front of `allocations`.
@@ -235,12 +280,24 @@ impl<T: Backend> Emitter<'_, T> {
     fn apply(&mut self, lowered: &Lowered, allocations: &mut &[Allocation]) -> Inst {
         let mut inst = lowered.inst;
         let mut registers = T::ROWS[usize::from(inst.op)].registers;
+        let mut previous = 0;
         while registers != 0 {
             let arg = &mut inst.args[registers.trailing_zeros() as usize];
             registers &= registers - 1;
-            if Reg(*arg).index().is_some() {
-                let reg = allocations.split_off_first().and_then(|allocation| allocation.as_reg());
-                *arg = reg.map_or(*arg, |reg| reg.hw_enc() as i32);
+            if Reg(*arg).index().is_none() {
+                continue;
+            }
+            let allocation = allocations.split_off_first().copied().unwrap_or(Allocation::none());
+            match (allocation.as_reg(), lowered.reload) {
+                (Some(reg), _) => (*arg, previous) = (reg.hw_enc() as i32, reg.hw_enc() as i32),
+                // The result is the only other register, and comes first.
+                (None, Some(access)) => {
+                    self.stats.reloads += 1;
+                    inst =
+                        op::load(previous, access, Reg::SPILLS.0, Frame::spill_offset(allocation));
+                    break;
+                }
+                (None, None) => {}
             }
         }
         self.trap = TrapCode::from_byte(lowered.trap).map(|code| TrapSite {
@@ -269,7 +326,7 @@ impl<T: Backend> Emitter<'_, T> {
     fn inst(
         &mut self,
         inst: Inst,
-        allocations: &[Allocation],
+        (origin, allocations): (Value, &[Allocation]),
         block: usize,
         next: Option<Label>,
     ) -> bool {
@@ -320,21 +377,16 @@ impl<T: Backend> Emitter<'_, T> {
                 let class = if inst.op == op::COPY { RegClass::Int } else { RegClass::Float };
                 T::copy(self, PReg::new(a as usize, class), PReg::new(b as usize, class));
             }
-            op::LEAVE => {
-                let pops = self.func.signature.conv == CallConv::Tail;
-                T::epilogue(self, if pops { self.program.frame.incoming as i32 } else { 0 });
-                self.put(T::ret());
-            }
-            op::CALL => {
-                self.end_shadow();
-                self.call(c, false);
-                // The callee has popped that much of our outgoing area.
-                self.move_sp(-d);
-            }
-            op::TAIL_CALL => {
-                T::epilogue(self, d);
-                self.call(c, true);
-            }
+            op::LEAVE => self.leaving(|this| {
+                T::epilogue(this, this.popped_at_return());
+                this.put(T::ret());
+            }),
+            op::CALL => self.ordinary_call(origin, c, d),
+            op::TAIL_CALL => self.leaving(|this| {
+                T::epilogue(this, d);
+                this.call(c, true);
+            }),
+            op::SET_BOTTOM => self.set_bottom(a, b != 0),
             op::SWITCH => {
                 let (blocks, entries) =
                     (self.blocks, &self.program.block_pool[b as usize..][..c as usize]);
@@ -344,17 +396,9 @@ impl<T: Backend> Emitter<'_, T> {
                 T::switch(self, a, c as u32 - 1, self.label_of(entries[0]), table);
             }
             op::TRAP => self.put_access(T::trap()),
-            op::STACK_MAP => self.stack_map(&inst, allocations),
+            op::STACK_MAP | op::SITE_CALL => self.site(&inst, self.func.node(origin), allocations),
             _ => T::expand(self, &inst),
         }
         false
-    }
-
-    fn call(&mut self, callee: i32, tail: bool) {
-        let destination = match callee {
-            INDIRECT => Destination::Register,
-            _ => Destination::Symbol(&self.func.callees[callee as usize].name),
-        };
-        T::call(self, destination, tail);
     }
 }

@@ -11,7 +11,7 @@ use super::{Backend, Inst, op};
 use crate::ir::{Block, Effect, Function, List, Node, Opcode, Type, Uses, Value};
 use crate::report::Report;
 use crate::{Error, Options, Result, Target};
-use regalloc2::{Operand, RegClass, VReg};
+use regalloc2::{Operand, VReg};
 use std::marker::PhantomData;
 
 /// How much of a value's register its users read.
@@ -60,10 +60,6 @@ pub(crate) struct Lower<'a, T> {
     backend: PhantomData<T>,
 }
 
-pub(super) fn class_of(ty: Type) -> RegClass {
-    if ty.is_float() { RegClass::Float } else { RegClass::Int }
-}
-
 impl Lowering {
     pub fn run<T: Backend>(
         &mut self,
@@ -100,6 +96,7 @@ impl Lowering {
         for index in (0..lower.program.blocks.len()).rev() {
             lower.lower_block(index);
         }
+        lower.settle_frame();
         lower.failure.map_or(Ok(()), Err)?;
         program.insts.reverse();
         self.collect_operands::<T>(program);
@@ -146,7 +143,7 @@ impl<T: Backend> Lower<'_, T> {
             let params =
                 self.func.params(block).iter().filter(|&&param| self.state.uses.count(param) > 0);
             let params =
-                params.map(|&param| VReg::new(param.index(), class_of(self.func.ty(param))));
+                params.map(|&param| VReg::new(param.index(), T::class_of(self.func.ty(param))));
             self.program.blocks[index].params = List::new(&mut self.program.vreg_pool, params);
         }
     }
@@ -161,8 +158,11 @@ impl<T: Backend> Lower<'_, T> {
 
     #[inline]
     fn lower_inst(&mut self) {
-        let inst = self.inst;
+        let (inst, start) = (self.inst, self.program.insts.len());
         let result = self.apply_rules(inst);
+        if matches!(self.func.node(inst).op, Opcode::Uextend | Opcode::Sextend | Opcode::Bitcast) {
+            self.allow_reload(start, result);
+        }
         if result != Reg::NONE {
             self.define(inst, result);
         }
@@ -211,18 +211,30 @@ impl<T: Backend> Lower<'_, T> {
     #[inline]
     pub(super) fn vreg(&mut self, reg: Reg, ty: Type) -> VReg {
         let index = reg.index().or_else(|| self.build_constant(0).index());
-        VReg::new(index.unwrap_or_default(), class_of(ty))
+        self.note_width(ty);
+        VReg::new(index.unwrap_or_default(), T::class_of(ty))
+    }
+
+    /// Makes the spill slots and moves of its class wide enough for a value of type `ty`.
+    #[inline]
+    pub fn note_width(&mut self, ty: Type) {
+        if !ty.is_int() && T::spill_bytes(ty) > 8 {
+            let widest = &mut self.program.frame.widest[T::class_of(ty) as usize];
+            *widest = T::spill_bytes(ty).max(*widest);
+        }
     }
 
     /// Makes `reg` the register that `value`'s users have been promised.
     #[inline]
     pub(super) fn define(&mut self, value: Value, reg: Reg) {
-        self.state.names[value.index()] = self.vreg(reg, Type::I64).vreg() as u32 | ALIAS;
+        self.state.names[value.index()] = self.vreg(reg, self.func.ty(value)).vreg() as u32 | ALIAS;
     }
 
     #[inline]
     pub(super) fn demand(&mut self, value: Value, demand: Demand) -> Reg {
-        if self.func.node(value).op.effect() == Effect::Rebuilt {
+        if self.func.node(value).op.effect() == Effect::Rebuilt || self.is_converted_argument(value)
+        {
+            self.note_width(self.func.ty(value));
             return self.apply_rules(value);
         }
         let known = &mut self.state.demands[value.index()];
@@ -238,7 +250,7 @@ impl<T: Backend> Lower<'_, T> {
 
     #[inline]
     pub fn push(&mut self, inst: Inst) {
-        self.program.insts.push(Lowered { inst, trap: 0, origin: self.inst });
+        self.program.insts.push(Lowered { inst, trap: 0, reload: None, origin: self.inst });
     }
 
     /// A rule's number as an instruction's argument. The encoder checks its field's range.

@@ -7,33 +7,41 @@ pub(crate) mod abi;
 mod allocate;
 mod blocks;
 mod buffer;
+mod calling;
 mod calls;
 mod constants;
 mod emit;
 mod frame;
 mod hoist;
+mod live_outs;
 mod lower;
 mod operands;
 mod order;
+pub(crate) mod patch;
 mod program;
+mod sites;
+mod stack;
 mod stack_map;
 pub(crate) mod table;
 mod terms;
+mod unwind;
 
 pub(crate) use allocate::Allocator;
 pub(crate) use buffer::{Buffer, Label};
 pub(crate) use constants::Materialising;
 pub(crate) use emit::{Emission, Emitter};
+pub(crate) use frame::Frame;
 pub(crate) use hoist::Hoisting;
 pub(crate) use lower::{Lower, Lowering};
 pub(crate) use program::{Program, Reg};
-pub(crate) use stack_map::Recorded;
+pub(crate) use sites::Recorded;
 pub(crate) use table::Inst;
 
 use crate::code::RelocationKind;
-use crate::ir::{Extension, Opcode, Symbol, Value};
+use crate::ir::{Extension, Opcode, Symbol, Type, Value};
 use crate::{Result, Target};
 use regalloc2::{PReg, PRegSet, RegClass};
+use smallvec::SmallVec;
 
 /// The pseudo-instructions that every target's table starts with.
 #[allow(dead_code)]
@@ -49,42 +57,32 @@ pub(crate) mod op {
 pub(crate) use op::Access;
 
 impl Access {
-    const ALL: [Self; 9] = [
-        Self::U8,
-        Self::U16,
-        Self::U32,
-        Self::U64,
-        Self::S8,
-        Self::S16,
-        Self::S32,
-        Self::F32,
-        Self::F64,
-    ];
-
     /// The access that an instruction's argument stands for.
     #[inline]
     pub fn from_arg(arg: i32) -> Self {
-        Self::ALL[(if arg > Self::S32 as i32 { arg - 3 } else { arg }) as usize]
+        use Access::*;
+        [[U8, U16, U32, U64, U64], [S8, S16, S32, U64, U64], [F32, F32, F32, F64, F128]]
+            [arg as usize >> 3][arg as usize & 7]
     }
 
-    /// The access that saves or restores a whole register.
+    /// The access that saves or restores what a callee must keep of a register.
     pub fn whole(reg: PReg) -> Self {
         if reg.class() == RegClass::Int { Self::U64 } else { Self::F64 }
     }
 
     #[inline]
     pub fn log2_bytes(self) -> i32 {
-        self as i32 & 3
+        self as i32 & 7
     }
 
     #[inline]
     pub fn is_signed(self) -> bool {
-        self as i32 & 4 != 0
+        self as i32 & 8 != 0
     }
 
     #[inline]
     pub fn is_float(self) -> bool {
-        self as i32 & 8 != 0
+        self as i32 & 16 != 0
     }
 }
 
@@ -101,11 +99,11 @@ pub(crate) enum Destination<'a> {
     Register,
 }
 
-/// A target's registers by their jobs. Sets are a mask of integer and a mask of float registers.
+/// A target's registers by their jobs. A set is a mask for each of regalloc2's three classes.
 pub(crate) struct Registers {
-    pub caller_saved: [u32; 2],
+    pub caller_saved: [u32; 3],
     /// Includes the frame pointer if it may be allocated.
-    pub callee_saved: [u32; 2],
+    pub callee_saved: [u32; 3],
     pub zero: i32,
     pub sp: i32,
     pub fp: i32,
@@ -114,15 +112,21 @@ pub(crate) struct Registers {
     pub scratch: [i32; 2],
     /// Holds the address for a call through a pointer: caller-saved, and not for arguments.
     pub callee: usize,
-    /// The DWARF number of the first float register.
-    pub first_dwarf_float: u16,
+    /// The DWARF number of each class's first register.
+    pub first_dwarf: [u16; 3],
 }
 
-pub(crate) fn register_set([ints, floats]: [u32; 2]) -> PRegSet {
-    let of = |mask: u32, class| {
-        (0..32).filter(move |n| mask >> n & 1 != 0).map(move |n| PReg::new(n, class))
-    };
-    of(ints, RegClass::Int).chain(of(floats, RegClass::Float)).collect()
+pub(crate) fn register_set(masks: [u32; 3]) -> PRegSet {
+    let mut set = PRegSet::empty();
+    for (mut mask, class) in
+        masks.into_iter().zip([RegClass::Int, RegClass::Float, RegClass::Vector])
+    {
+        while mask != 0 {
+            set.add(PReg::new(mask.trailing_zeros() as usize, class));
+            mask &= mask - 1;
+        }
+    }
+    set
 }
 
 /// What differs between targets. Registers are hardware numbers.
@@ -130,6 +134,21 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
     const ROWS: &[table::Row];
     const CONVENTION: &abi::Convention;
     const REGISTERS: &Registers;
+    /// The bytes of a patchpoint's call to any 48-bit address.
+    const PATCHED_CALL_BYTES: u32;
+    /// Whether code that is patched into a patchpoint with no callee must keep the link register.
+    const IDLE_PATCHPOINT_KEEPS_LINK: bool;
+
+    /// The registers that hold a type.
+    #[inline]
+    fn class_of(ty: Type) -> RegClass {
+        if ty.is_int() { RegClass::Int } else { RegClass::Float }
+    }
+    /// The most that a value of a type may need of a spill slot.
+    #[inline]
+    fn spill_bytes(ty: Type) -> u32 {
+        ty.bytes()
+    }
 
     /// Whether the rules lower an opcode that `isle/legalize/` could also expand.
     fn is_native(target: Target, op: Opcode, ty: crate::ir::Type) -> bool;
@@ -141,6 +160,7 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
     fn receive(lower: &mut Lower<Self>, value: Value, arrived: Reg) -> Reg;
     fn locate(lower: &mut Lower<Self>, value: Value) -> Option<Recorded>;
     fn merged_load(lower: &mut Lower<Self>, extension: Value) -> Option<Opcode>;
+    fn converting_load(lower: &mut Lower<Self>, conversion: Value) -> Option<Access>;
 
     /// Whether the target has the table's short forms.
     fn shortens(_target: Target) -> bool {
@@ -152,7 +172,15 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
     /// Emits a pseudo-instruction of the target's own, or a shared one that it must expand:
     /// `constant`, `float_constant`, `constant_table` or `return_address`.
     fn expand(e: &mut Emitter<Self>, inst: &Inst);
+    /// Copies as much of a register as `e.frame.widest` says.
     fn copy(e: &mut Emitter<Self>, to: PReg, from: PReg);
+    /// Stores or loads as much.
+    #[inline]
+    fn spill(e: &mut Emitter<Self>, direction: Direction, reg: PReg, base: i32, offset: i32) {
+        let wide = reg.class() == RegClass::Float && e.frame.widest[1] > 8;
+        let access = if wide { Access::F128 } else { Access::whole(reg) };
+        Self::access(e, direction, access, reg.hw_enc() as i32, base, offset);
+    }
     fn symbol_address(
         e: &mut Emitter<Self>,
         to: i32,
@@ -161,6 +189,8 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
         addend: i32,
     );
     fn call(e: &mut Emitter<Self>, destination: Destination, tail: bool);
+    /// Calls, or else jumps to, a fixed address. It changes no register that may hold a value.
+    fn go_to_address(address: u64, call: bool) -> SmallVec<[Inst; 8]>;
     /// Goes to `default` unless the i32 `index` is below `count`, else through `table`, whose
     /// entries are 32-bit distances from its start.
     fn switch(e: &mut Emitter<Self>, index: i32, count: u32, default: Label, table: Label);
@@ -181,6 +211,8 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
 pub(crate) trait Addressing: Sized {
     /// `to = base + offset`. Either register may be the stack pointer.
     fn add_offset(e: &mut Emitter<Self>, to: i32, base: i32, offset: i32);
+    /// Rounds a register down to a multiple of a power of two.
+    fn align_down(e: &mut Emitter<Self>, reg: i32, align: u32);
     /// Loads or stores at any offset, marking the access itself as the pending trap site.
     fn access(
         e: &mut Emitter<Self>,
@@ -196,6 +228,12 @@ pub(crate) trait Addressing: Sized {
 pub(crate) trait Framing: Sized {
     /// How many 16-byte units it takes to save so many registers.
     fn save_pairs(ints: usize, floats: usize) -> usize;
+    /// How far the frame pointer is below the stack pointer at entry.
+    fn frame_pointer_depth(frame: &Frame) -> i32;
+    /// A move of the stack pointer as steps that each change it once, for unwinding to follow.
+    fn stack_steps(bytes: i32) -> [i32; 2] {
+        [bytes, 0]
+    }
     /// Saves registers and makes the frame.
     fn prologue(e: &mut Emitter<Self>);
     /// Undoes the prologue, and then raises the stack pointer by `popped` more, which may be negative.
@@ -247,6 +285,13 @@ macro_rules! rule_entry_points {
 
         fn merged_load(lower: &mut Lower<Self>, extension: Value) -> Option<Opcode> {
             $rules::constructor_merged_load(lower, extension)
+        }
+
+        fn converting_load(
+            lower: &mut Lower<Self>,
+            conversion: Value,
+        ) -> Option<$crate::machine::Access> {
+            $rules::constructor_converting_load(lower, conversion)
         }
     };
 }

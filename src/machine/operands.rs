@@ -12,7 +12,7 @@ impl Lowering {
         let Program { insts, groups, operands, blocks, vreg_pool, vreg_count, .. } = program;
         let mut group = Group { first_inst: 0, first_operand: 0, kind: GroupKind::Plain };
         let (mut blocks, mut block_start) = (blocks.iter_mut(), 0);
-        for (index, Lowered { inst, trap, .. }) in insts.iter().enumerate() {
+        for (index, Lowered { inst, trap, reload, .. }) in insts.iter().enumerate() {
             let row = &T::ROWS[usize::from(inst.op)];
             let mut registers = row.registers;
             while registers != 0 {
@@ -21,15 +21,20 @@ impl Lowering {
                 let Some(reg) = Reg(inst.args[bit.trailing_zeros() as usize]).index() else {
                     continue;
                 };
-                let class = if row.floats & bit != 0 { RegClass::Float } else { RegClass::Int };
+                let class = match (row.floats & bit, row.vectors & bit) {
+                    (0, 0) => RegClass::Int,
+                    (_, 0) => RegClass::Float,
+                    _ => RegClass::Vector,
+                };
                 let (kind, pos) = match (row.defs & bit != 0, row.early & bit != 0) {
                     (true, false) => (OperandKind::Def, OperandPos::Late),
                     (true, true) => (OperandKind::Def, OperandPos::Early),
                     (false, _) => (OperandKind::Use, OperandPos::Early),
                 };
+                let anywhere = reload.is_some() && kind == OperandKind::Use;
                 operands.push(Operand::new(
                     self.rename(reg, class, vreg_count),
-                    OperandConstraint::Reg,
+                    if anywhere { OperandConstraint::Any } else { OperandConstraint::Reg },
                     kind,
                     pos,
                 ));
@@ -46,7 +51,7 @@ impl Lowering {
                 continue;
             }
             group.kind = match inst.op {
-                op::CALL => GroupKind::Call,
+                op::CALL | op::SITE_CALL => GroupKind::Call,
                 op::LEAVE | op::TAIL_CALL | op::TRAP => GroupKind::Exit,
                 op::JUMP | op::SWITCH => GroupKind::Branch,
                 _ if row.label.is_some() && *trap == 0 => GroupKind::Branch,

@@ -1,7 +1,7 @@
 //! A function's machine instructions before allocation, stored as regalloc2 reads them.
 
-use super::{Inst, Recorded};
-use crate::ir::{List, Symbol, Value};
+use super::{Access, Inst, Recorded};
+use crate::ir::{List, Symbol, Type, Value};
 use regalloc2::{Block, InstRange, Operand, PRegSet, RegClass, VReg};
 
 /// A register operand: a hardware number, a frame area, or a virtual register.
@@ -11,10 +11,12 @@ pub(crate) struct Reg(pub i32);
 impl Reg {
     /// What an instruction with no result gives.
     pub const NONE: Self = Self(-4);
-    /// As a base: the start of the stack slots, and of the arguments on the stack. Where these lie
-    /// is known only after allocation.
+    /// As a base: the start of the stack slots, the spill slots, and the arguments on the stack,
+    /// and the end of the outgoing arguments. Where these lie is known only after allocation.
     pub const SLOTS: Self = Self(-3);
+    pub const SPILLS: Self = Self(-5);
     pub const INCOMING: Self = Self(-2);
+    pub const BOTTOM: Self = Self(-6);
 
     const FIRST_VIRTUAL: i32 = 64;
 
@@ -35,6 +37,8 @@ pub(crate) struct Lowered {
     pub inst: Inst,
     /// The byte of a `TrapCode`, or zero. A branch that has one goes to a trap, not a block.
     pub trap: u8,
+    /// The load that does the same, should the instruction's one operand be in a spill slot.
+    pub reload: Option<Access>,
     /// The IR instruction that it came from.
     pub origin: Value,
 }
@@ -70,14 +74,26 @@ pub(crate) struct MachineBlock {
 /// What the frame must provide.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct FrameNeeds {
-    /// Bytes of stack slots.
+    /// Bytes of stack slots, and the most that any is aligned to.
     pub slots: u64,
-    /// Bytes of arguments on the stack: the function's own, and the most for any call or tail call.
+    pub align: u32,
+    /// Bytes of arguments on the stack: the function's own, and the most for any call.
     pub incoming: u32,
     pub outgoing: u32,
-    pub tail_outgoing: u32,
+    /// Bytes that are needed right below the incoming arguments.
+    pub below_incoming: u32,
+    /// For each class, the most bytes that a value in its registers has, if that is over 8.
+    pub widest: [u32; 3],
     pub calls: bool,
+    pub hot_calls: bool,
+    pub calls_returning_twice: u32,
+    /// The slot for the link register, if each call saves it rather than the prologue.
+    pub link_slot: Option<i32>,
     pub frame_pointer: bool,
+    /// Whether `stack_alloc` moves the stack pointer.
+    pub dynamic: bool,
+    /// Whether one instruction may need the callee-saved registers as well as the others.
+    pub every_register: bool,
 }
 
 #[derive(Default)]
@@ -95,7 +111,7 @@ pub(crate) struct Program {
     pub symbols: Vec<Symbol>,
     /// The entries of each `constant_table`.
     pub tabled: Vec<u64>,
-    pub recorded: Vec<Recorded>,
+    pub recorded: Vec<(Recorded, Type)>,
     pub frame: FrameNeeds,
     pub call_clobbers: PRegSet,
 }
@@ -203,8 +219,8 @@ impl regalloc2::Function for Program {
         self.vreg_count
     }
 
-    fn spillslot_size(&self, _: RegClass) -> usize {
-        1
+    fn spillslot_size(&self, class: RegClass) -> usize {
+        self.frame.widest[class as usize].max(8) as usize / 8
     }
 
     fn is_block_cold(&self, block: Block) -> bool {

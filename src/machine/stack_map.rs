@@ -1,127 +1,165 @@
-//! Stack maps, from the places that `isle/folds/stack_map.isle` chooses to their final form.
+//! Emits the code of stack maps, patchpoints and statepoints, and gives their records final form.
 
-use super::abi::Place;
-use super::{Backend, Emitter, Inst, Lower, Reg, op};
-use crate::ir::{Block, List, Opcode, Type, Value};
-use crate::{Error, Fold, Location, OptLevel, StackMap};
-use regalloc2::{Allocation, Operand, PReg, PRegSet, RegClass};
-
-/// Where a stack map finds a value, before allocation.
-#[derive(Clone, Copy)]
-pub(crate) enum Recorded {
-    /// Wherever the allocator has the register.
-    Allocated {
-        reg: Reg,
-        ty: Type,
-    },
-    /// It is this address in the frame.
-    Address {
-        base: Reg,
-        offset: i64,
-    },
-    /// It is in the frame at this address.
-    Memory {
-        base: Reg,
-        offset: i64,
-        ty: Type,
-    },
-    Constant {
-        value: i64,
-    },
-}
-
-impl<T: Backend> Lower<'_, T> {
-    pub fn folds_stack_arguments(&mut self) -> bool {
-        self.options.runs(Fold::StackMap)
-    }
-
-    /// Where to ask for a parameter that the entry block records. Fastalloc works backwards, so
-    /// left to choose, it would pick other registers and shuffle every argument at entry.
-    fn arrival_register(&self, value: Value) -> Option<PReg> {
-        let node = self.func.node(value);
-        let at_entry = node.op == Opcode::Param && self.func.node(self.inst).block == Block::ENTRY;
-        match self.state.param_places.get(node.tag as usize)? {
-            Place::Reg(reg) if at_entry && self.options.opt_level == OptLevel::Quick => Some(*reg),
-            _ => None,
-        }
-    }
-
-    pub fn lower_stack_map(&mut self) -> Reg {
-        let node = *self.func.node(self.inst);
-        let (first, first_recorded) = (self.state.listed.len(), self.program.recorded.len());
-        // Fastalloc refuses an instruction that asks for one register twice.
-        let mut pinned = PRegSet::empty();
-        for position in node.get::<List>().range() {
-            let value = self.func.pool[position];
-            let Some(recorded) = T::locate(self, value) else {
-                let error = Error::unsupported("an i128 fits in no stack map location");
-                self.fail(error.help("record its halves, from `isplit`"));
-                break;
-            };
-            match recorded {
-                Recorded::Allocated { reg, ty } => {
-                    let vreg = self.vreg(reg, ty);
-                    let operand =
-                        match self.arrival_register(value).filter(|&reg| !pinned.contains(reg)) {
-                            Some(fixed) => {
-                                pinned.add(fixed);
-                                Operand::reg_fixed_use(vreg, fixed)
-                            }
-                            None => Operand::any_use(vreg),
-                        };
-                    self.state.listed.push(operand);
-                }
-                Recorded::Memory { .. } => self.report.count(Fold::StackMap),
-                _ => {}
-            }
-            self.program.recorded.push(recorded);
-        }
-        let (first, count) = self.listed_since(first);
-        self.push(op::stack_map(first, count, self.inst.0 as i32, first_recorded as i32));
-        Reg::NONE
-    }
-}
+use super::calls::INDIRECT;
+use super::frame::Frame;
+use super::sites::{Recorded, call_len};
+use super::unwind::{dwarf, dwarf_int};
+use super::{Backend, Emitter, Inst, Reg, patch, register_set};
+use crate::ir::{Callable, Node, Opcode, SiteData, Type};
+use crate::{LiveOut, Location, RootLocation, SiteKind, StackMap};
+use regalloc2::{Allocation, PRegSet};
 
 impl<T: Backend> Emitter<'_, T> {
-    pub(super) fn stack_map(&mut self, inst: &Inst, allocations: &[Allocation]) {
-        let [_, _, origin, first, ..] = inst.args.map(|arg| arg as usize);
-        let node = &self.func.nodes[origin];
+    /// `allocations` are those of all the site's operands.
+    pub(super) fn site(&mut self, inst: &Inst, node: &Node, allocations: &[Allocation]) {
+        let [_, _, first_recorded, skipped, popped, ..] = inst.args;
         let site = self.func.site(node);
-        // The stack pointer's number is its DWARF number, modulo 32.
-        let base = (T::REGISTERS.sp & 31) as u16;
-        let mut allocations = allocations.iter();
-        let recorded = &self.program.recorded[first..][..node.get::<List>().len as usize];
-        let locations = recorded.iter().map(|&recorded| match recorded {
+        let mut map = self.record(node, first_recorded as usize, &allocations[skipped as usize..]);
+        self.end_shadow();
+        match node.op {
+            Opcode::Stackmap => self.out.add_stack_map(map, site.bytes),
+            Opcode::Patchpoint => {
+                let len = call_len::<T>(self.target, site.callee);
+                let calls = len > 0 || !T::IDLE_PATCHPOINT_KEEPS_LINK;
+                map.call_end = patch::call_end::<T>(site.bytes, len);
+                map.live_outs = self.live_outs(calls);
+                self.keeping_link(calls, |this| {
+                    map.return_address = this.return_address(calls);
+                    let before = map.call_end - len;
+                    this.out.add_stack_map(map, 0);
+                    this.patchpoint(site, before);
+                });
+            }
+            _ => self.keeping_link(true, |this| {
+                match site.callee {
+                    _ if site.bytes > 0 => this.pad(site.bytes),
+                    Some(Callable::Function(callee)) => this.call_popping(callee.0 as i32, popped),
+                    _ => this.call_popping(INDIRECT, popped),
+                }
+                map.return_address = this.return_address(true);
+                this.out.add_stack_map(map, 0);
+                this.move_sp(if site.bytes > 0 { 0 } else { -popped });
+            }),
+        }
+    }
+
+    fn pad(&mut self, bytes: u32) {
+        (0..bytes / T::alignment(self.target)).for_each(|_| self.put(T::nop()));
+    }
+
+    /// `before` is the bytes of nops ahead of the call.
+    fn patchpoint(&mut self, site: &SiteData, before: u32) {
+        let end = self.out.least_len() + site.bytes as usize;
+        self.pad(before);
+        match site.callee {
+            Some(Callable::Function(callee)) => self.call(callee.0 as i32, false),
+            Some(Callable::Address(_, address @ 1..)) => {
+                T::go_to_address(address, true).into_iter().for_each(|inst| self.put(inst));
+            }
+            _ => {}
+        }
+        self.pad((end - self.out.least_len()) as u32);
+    }
+
+    fn record(&self, node: &Node, first: usize, allocations: &[Allocation]) -> StackMap {
+        let (site, operands) = (self.func.site(node), self.func.site_operands(node));
+        let any_reg = self
+            .func
+            .site_signature(site)
+            .map(|signature| &self.func.signatures[signature.index()]);
+        let any_reg = any_reg.filter(|signature| signature.conv == crate::ir::CallConv::AnyReg);
+        let count =
+            operands.recorded.len() + any_reg.map_or(0, |s| s.params.len() + s.results.len());
+        let (values, roots) =
+            self.program.recorded[first..][..count + 2 * site.roots.len()].split_at(count);
+        let mut allocations = allocations.iter().copied();
+        let mut locate =
+            |&(recorded, ty): &(Recorded, Type)| self.locate(recorded, ty, &mut allocations);
+        let locations = values.iter().map(&mut locate).collect();
+        let root = |pair: &[_]| RootLocation { base: locate(&pair[0]), pointer: locate(&pair[1]) };
+        StackMap {
+            id: site.id,
+            offset: 0,
+            kind: match node.op {
+                Opcode::Stackmap => SiteKind::StackMap,
+                Opcode::Patchpoint => SiteKind::Patchpoint,
+                _ => SiteKind::Statepoint,
+            },
+            bytes: site.bytes,
+            locations,
+            types: values.iter().map(|&(_, ty)| ty).collect(),
+            roots: roots.chunks(2).map(root).collect(),
+            live_outs: Vec::new(),
+            return_address: self.return_address(false),
+            call_end: 0,
+            llvm: site.llvm,
+        }
+    }
+
+    fn locate(
+        &self,
+        recorded: Recorded,
+        ty: Type,
+        allocations: &mut impl Iterator<Item = Allocation>,
+    ) -> Location {
+        let size = ty.bytes() as u16;
+        match recorded {
             Recorded::Constant { value } => Location::Constant(value),
-            Recorded::Address { base: area, offset } => {
-                Location::Direct { base, offset: self.frame.resolve::<T>(area.0, offset as i32).1 }
+            Recorded::Address { base, offset } => {
+                let (base, offset) = self.frame.resolve::<T>(base.0, offset as i32);
+                Location::Direct { base: dwarf_int(base), offset }
             }
-            Recorded::Memory { base: area, offset, ty } => {
-                let offset = self.frame.resolve::<T>(area.0, offset as i32).1;
-                Location::Indirect { base, offset, size: ty.bytes() as u16 }
-            }
-            Recorded::Allocated { ty, .. } => {
-                let (allocation, size) =
-                    (allocations.next().copied().unwrap_or(Allocation::none()), ty.bytes() as u16);
+            Recorded::Memory { base, offset } => self.in_frame(base, offset as i32, size),
+            Recorded::Allocated { .. } => {
+                let allocation = allocations.next().unwrap_or(Allocation::none());
                 match allocation.as_reg() {
-                    Some(reg) => {
-                        let first = if reg.class() == RegClass::Int {
-                            0
-                        } else {
-                            T::REGISTERS.first_dwarf_float
-                        };
-                        Location::Register { register: first + reg.hw_enc() as u16, size }
-                    }
-                    None => Location::Indirect {
-                        base,
-                        offset: self.frame.spill_offset(allocation),
-                        size,
-                    },
+                    Some(reg) => Location::Register { register: dwarf::<T>(reg), size },
+                    None => self.in_frame(Reg::SPILLS, Frame::spill_offset(allocation), size),
                 }
             }
-        });
-        let map = StackMap { id: site.id, offset: 0, locations: locations.collect() };
-        self.end_shadow();
-        self.out.add_stack_map(map, site.bytes);
+        }
+    }
+
+    fn in_frame(&self, area: Reg, offset: i32, size: u16) -> Location {
+        let (base, offset) = self.frame.resolve::<T>(area.0, offset);
+        Location::Indirect { base: dwarf_int(base), offset, size }
+    }
+
+    /// Where the function's own return address is, in a call or elsewhere.
+    fn return_address(&self, in_call: bool) -> Location {
+        let register = dwarf_int(T::REGISTERS.link);
+        let saved =
+            self.layout.iter().flat_map(|layout| &layout.saved).find(|saved| saved.0 == register);
+        match (saved, self.frame.link_slot) {
+            (Some(&(_, location)), _) => location,
+            (None, Some(slot)) if in_call => self.in_frame(Reg::SLOTS, slot, 8),
+            _ => Location::Register { register, size: 8 },
+        }
+    }
+
+    /// What the current patchpoint must keep: what is live in the function, and what its caller
+    /// expects to find unchanged.
+    fn live_outs(&self, calls: bool) -> Vec<LiveOut> {
+        let registers = T::REGISTERS;
+        let saved: PRegSet = self.frame.saved.iter().copied().collect();
+        let link = u32::from(!calls) << registers.link;
+        let callers = register_set(registers.callee_saved) | register_set([link, 0, 0]);
+        let ours =
+            1 << dwarf_int(registers.sp) | u32::from(self.frame.frame_pointer) << registers.fp;
+        let allocated = self.live_outs.get(&self.group).copied().unwrap_or_default();
+        let live = allocated | (callers & saved.invert()) | register_set([ours, 0, 0]);
+        let mut live: Vec<_> = live
+            .into_iter()
+            .map(|reg| {
+                let size = if allocated.contains(reg) {
+                    self.frame.widest[reg.class() as usize]
+                } else {
+                    8
+                };
+                LiveOut { register: dwarf::<T>(reg), size: size.clamp(8, 255) as u8 }
+            })
+            .collect();
+        live.sort_unstable_by_key(|live| live.register);
+        live
     }
 }

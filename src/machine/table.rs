@@ -42,11 +42,13 @@ pub(crate) struct Row {
     pub encode: Encoder,
     /// Encodes a two-byte instruction that does the same, if the arguments allow one.
     pub shorten: Option<Encoder>,
-    /// A bit for each argument that is a register; is written; is written early; is a float.
+    /// A bit for each argument that is a register; is written; is written early; is of the float
+    /// class; is of the vector class.
     pub registers: u8,
     pub defs: u8,
     pub early: u8,
     pub floats: u8,
+    pub vectors: u8,
     /// Which argument is the distance to a label.
     pub label: Option<usize>,
     pub sets_flags: bool,

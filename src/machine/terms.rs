@@ -3,7 +3,7 @@
 use super::lower::Demand;
 use super::{Backend, Lower, Reg, op};
 use crate::code::RelocationKind;
-use crate::ir::{Function, GlobalData, List, Symbol};
+use crate::ir::{Function, GlobalData, List, Ordering, Symbol};
 use crate::prelude::*;
 
 impl<T> Prelude for Lower<'_, T> {
@@ -72,9 +72,30 @@ impl<T: Backend> Lower<'_, T> {
         Reg::INCOMING
     }
 
+    pub fn bottom_base(&mut self) -> Reg {
+        Reg::BOTTOM
+    }
+
+    pub fn among_incoming(&mut self, offset: i32) -> i64 {
+        let below = &mut self.program.frame.below_incoming;
+        *below = offset.min(0).unsigned_abs().max(*below);
+        offset.into()
+    }
+
+    pub fn moving_stack(&mut self, _: Reg) -> Reg {
+        self.program.frame.dynamic = true;
+        Reg::NONE
+    }
+
+    pub fn ordering(&mut self, flags: MemFlags) -> Ordering {
+        flags.ordering()
+    }
+
     /// A slot gets its place when it is first used. A frame that is too large is refused later.
     pub fn slot_offset(&mut self, slot: StackSlot) -> i64 {
-        let (data, end) = (self.func.slots[slot.index()], &mut self.program.frame.slots);
+        let (data, frame) = (self.func.slots[slot.index()], &mut self.program.frame);
+        frame.align = frame.align.max(data.align);
+        let end = &mut frame.slots;
         let offset = *self.state.slot_offsets[slot.index()].get_or_insert_with(|| {
             let start = end.next_multiple_of(data.align.into());
             *end = start + u64::from(data.size);

@@ -2,6 +2,7 @@
 
 use super::names::{self, Role, Row};
 use super::{Arch, Target};
+use crate::ir::Attributes;
 use crate::settings::parse_switch;
 use crate::{Error, Result};
 use std::fmt;
@@ -65,6 +66,30 @@ impl Target {
             _ => Err(Error::invalid(format!("the feature `{item}` has no sign"))
                 .help(format!("write `+{item}` or `-{item}`"))),
         })
+    }
+
+    /// Adds what a function asks for. Its list comes from another tool, so a name that is unknown
+    /// here is passed over, and one that is off only says that the function does not ask for it.
+    pub(crate) fn with_attributes(self, attributes: &Attributes) -> Result<Self> {
+        let cpu = attributes.cpu.as_deref().filter(|&name| name != "native");
+        let start = cpu.and_then(|name| self.with_cpu(name).ok()).unwrap_or(self);
+        let rows = names::of(self.arch).features;
+        let items = attributes.features.as_deref().unwrap_or_default().split(',');
+        let own = items.filter_map(|item| item.trim().split_at_checked(1)).try_fold(
+            start,
+            |target, (sign, name)| {
+                let columns: [fn(&Row) -> &'static str; 2] = [|row| row.llvm, |row| row.clif];
+                match columns
+                    .into_iter()
+                    .find(|column| rows.iter().any(|row| lists(column(row), name)))
+                {
+                    Some(column) if sign == "+" => target.switch(column, name, true),
+                    Some(column) => Ok(target.switch(column, name, false).unwrap_or(target)),
+                    None => Ok(target),
+                }
+            },
+        )?;
+        Ok(Self { features: own.features | self.features, ..self })
     }
 
     /// Applies one word of a CLIF `target` line: `has_zba`, or `has_c=false`.

@@ -1,21 +1,25 @@
 //! The prologue and epilogue. Registers are saved in pairs, with the frame record lowest.
 
 use super::a64::{self, Hint, Step, Way};
-use super::{Aarch64, Emitter, FP, LR, SP, X};
-use crate::machine::{Access, Addressing, Direction, Framing, Inst};
+use super::{Aarch64, Emitter, FP, LR, X};
+use crate::machine::{Access, Addressing, Direction, Frame, Framing, Inst};
 use crate::target::Feature;
 use regalloc2::{PReg, RegClass};
 use smallvec::SmallVec;
 
-/// Saves or restores each pair of registers. The first also moves the stack pointer.
-fn transfers(e: &Emitter, way: Way) -> SmallVec<[Inst; 12]> {
-    let pairs =
-        e.frame.saved.chunk_by(|a, b| a.class() == b.class()).flat_map(|class| class.chunks(2));
-    let transfer = |(index, pair): (usize, &[PReg])| {
-        let (offset, step) = match (index, way) {
-            (0, Way::Store) => (-e.frame.saved_bytes, Step::Before),
-            (0, Way::Load) => (e.frame.saved_bytes, Step::After),
-            _ => (16 * index as i32, Step::None),
+/// Saves or restores each pair of registers. The lowest also moves the stack pointer.
+fn transfer_saved(e: &mut Emitter, way: Way) {
+    let (saved, bytes) = (e.frame.saved.clone(), e.frame.saved_bytes);
+    let pairs = saved.chunk_by(|a, b| a.class() == b.class()).flat_map(|class| class.chunks(2));
+    let mut pairs: SmallVec<[(i32, &[PReg]); 12]> = (0..).step_by(16).zip(pairs).collect();
+    if way == Way::Load {
+        pairs.reverse();
+    }
+    for (at, pair) in pairs {
+        let (offset, step) = match (at, way) {
+            (0, Way::Store) => (-bytes, Step::Before),
+            (0, Way::Load) => (bytes, Step::After),
+            _ => (at, Step::None),
         };
         // An odd one out is paired with a scratch register of its class that holds nothing here.
         let (op, spare) = if pair[0].class() == RegClass::Int {
@@ -24,9 +28,17 @@ fn transfers(e: &Emitter, way: Way) -> SmallVec<[Inst; 12]> {
             (a64::FLOAT_PAIR, 31)
         };
         let second = pair.get(1).map_or(spare, |reg| reg.hw_enc() as i32);
-        Inst::new(op, [way.into(), pair[0].hw_enc() as i32, second, offset, step.into()])
-    };
-    pairs.enumerate().map(transfer).collect()
+        e.put(Inst::new(op, [way.into(), pair[0].hw_enc() as i32, second, offset, step.into()]));
+        if at == 0 {
+            e.note_sp_moved(offset);
+        }
+        for (&reg, at) in pair.iter().zip([at, at + 8]) {
+            match way {
+                Way::Store => e.note_saved(reg, at),
+                Way::Load => e.note_restored(reg),
+            }
+        }
+    }
 }
 
 /// The hints that sign and authenticate the return address, if this function does.
@@ -54,25 +66,40 @@ impl Framing for Aarch64 {
         ints.div_ceil(2) + floats.div_ceil(2)
     }
 
+    fn frame_pointer_depth(frame: &Frame) -> i32 {
+        frame.tail_room + frame.saved_bytes
+    }
+
+    /// An addition holds twelve bits, shifted by twelve or not.
+    fn stack_steps(bytes: i32) -> [i32; 2] {
+        if bytes.unsigned_abs() < 1 << 24 {
+            [bytes - bytes % 4096, bytes % 4096]
+        } else {
+            [bytes, 0]
+        }
+    }
+
     fn prologue(e: &mut Emitter) {
         // The signature depends on the stack pointer. Signing below the tail room lets a tail call
         // authenticate without first leaving its arguments above the stack pointer.
         e.grow_stack_first(e.frame.tail_room);
         if let Some([sign, _]) = signing(e) {
             e.put(a64::hint(sign));
+            e.note_signed();
         }
-        transfers(e, Way::Store).into_iter().for_each(|inst| e.put(inst));
+        transfer_saved(e, Way::Store);
         if e.frame.frame_pointer {
-            Aarch64::add_offset(e, FP, SP, 0);
+            e.set_frame_pointer();
         }
         e.grow_stack(e.frame.locals);
     }
 
     fn epilogue(e: &mut Emitter, popped: i32) {
-        e.move_sp(e.frame.locals);
-        transfers(e, Way::Load).into_iter().rev().for_each(|inst| e.put(inst));
+        e.release_locals(0);
+        transfer_saved(e, Way::Load);
         if let Some([_, authenticate]) = signing(e) {
             e.put(a64::hint(authenticate));
+            e.note_signed();
         }
         e.move_sp(e.frame.tail_room + popped);
     }

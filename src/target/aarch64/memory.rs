@@ -1,6 +1,6 @@
 //! Loads, stores and address arithmetic, at any offset.
 
-use super::a64::{self, Arith, Index};
+use super::a64::{self, Arith, Index, Logic};
 use super::{Aarch64, Emitter, IP0, X, constants};
 use crate::machine::{Access, Addressing, Direction, Inst};
 
@@ -14,6 +14,14 @@ fn transfer(direction: Direction, access: Access) -> i32 {
 /// The one instruction for an access at this offset, if there is one.
 #[inline]
 fn direct(direction: Direction, access: Access, reg: i32, base: i32, offset: i32) -> Option<Inst> {
+    if access == Access::F128 {
+        let way = direction == Direction::Load;
+        return match offset {
+            0..0x10000 if offset % 16 == 0 => Some(a64::quad_scaled(way, reg, base, offset)),
+            -256..256 => Some(a64::quad_unscaled(way, reg, base, offset)),
+            _ => None,
+        };
+    }
     let (how, units) = (transfer(direction, access), offset >> access.log2_bytes());
     let (ops, field) = if units << access.log2_bytes() == offset && (0..4096).contains(&units) {
         ([a64::SCALED, a64::FLOAT_SCALED], units)
@@ -26,6 +34,9 @@ fn direct(direction: Direction, access: Access, reg: i32, base: i32, offset: i32
 }
 
 fn by_index(direction: Direction, access: Access, reg: i32, [base, by, index]: [i32; 3]) -> Inst {
+    if access == Access::F128 && by == Index::Plain as i32 {
+        return a64::quad_indexed(direction == Direction::Load, reg, base, index);
+    }
     let op = if access.is_float() { a64::FLOAT_INDEXED } else { a64::INDEXED };
     Inst::new(op, [transfer(direction, access), reg, base, by, index])
 }
@@ -51,6 +62,11 @@ impl Addressing for Aarch64 {
         if size & 0xfff != 0 || upper == 0 {
             e.put(a64::arith_imm(op, X, to, base, size as i32 & 0xfff));
         }
+    }
+
+    fn align_down(e: &mut Emitter, reg: i32, align: u32) {
+        let mask = constants::bitmask(X, u64::from(align).wrapping_neg()).unwrap_or(-1);
+        e.put(a64::logic_imm(Logic::And, X, reg, reg, mask));
     }
 
     #[inline]

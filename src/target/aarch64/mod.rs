@@ -10,17 +10,18 @@ mod rules;
 mod sequences;
 mod syntax;
 
-use self::a64::{Arith, Cc, Hint, Otherwise, Unary};
+use self::a64::{Arith, Cc, Hint, Otherwise, Unary, Wide};
 use super::{Feature, Target};
 use crate::code::RelocationKind;
 use crate::ir::{Extension, Opcode, Symbol, Value};
-use crate::machine::abi::Convention;
+use crate::machine::abi::{Convention, ResultRegisters, VaList};
 use crate::machine::table::Row;
 use crate::machine::{
     Backend, Destination, Direction, Inst, Label, Lower, Recorded, Reg, Registers, op,
     rule_entry_points,
 };
 use regalloc2::{PReg, RegClass};
+use smallvec::SmallVec;
 
 #[allow(unused, clippy::all)]
 mod a64 {
@@ -50,27 +51,32 @@ impl Backend for Aarch64 {
     const CONVENTION: &Convention = &Convention {
         int_args: 0..8,
         float_args: 0..8,
-        int_results: 2,
-        float_results: 4,
+        results: ResultRegisters(2, 4, 6),
+        llvm_results: ResultRegisters(8, 8, 16),
         struct_return: Some(8),
         floats_overflow_to_ints: false,
         even_pairs: true,
+        keeps_arrays_whole: true,
+        structures_on_stack: true,
         trusts_extension: false,
+        va_list: VaList::Aapcs,
     };
 
     // x18 is left to the platform. Only the low halves of v8-v15 are callee-saved: all that a
     // scalar uses.
     const REGISTERS: &Registers = &Registers {
-        caller_saved: [0xffff, 0xffff_00ff],
-        callee_saved: [0x7ff << 19, 0xff00],
+        caller_saved: [0xffff, 0xffff_00ff, 0],
+        callee_saved: [0x7ff << 19, 0xff00, 0],
         zero: ZR,
         sp: SP,
         fp: FP,
         link: LR,
         scratch: [IP0, IP1],
         callee: 9,
-        first_dwarf_float: 64,
+        first_dwarf: [0, 64, 48],
     };
+    const PATCHED_CALL_BYTES: u32 = 16;
+    const IDLE_PATCHPOINT_KEEPS_LINK: bool = false;
 
     fn is_native(_: Target, op: Opcode, ty: crate::ir::Type) -> bool {
         use Opcode::*;
@@ -96,6 +102,10 @@ impl Backend for Aarch64 {
                 e.put_to(a64::adr(a, 0), table);
             }
             op::RETURN_ADDRESS => frame::return_address(e, a),
+            a64::JOIN_HALVES => {
+                e.put(a64::fmov_from_int(X, a, b));
+                e.put(a64::fmov_to_high(a, c));
+            }
             a64::RMW_LOOP => atomics::read_modify_write(e, inst),
             a64::WIDE_RMW_LOOP => atomics::wide_read_modify_write(e, inst),
             a64::WIDE_CAS_LOOP => atomics::wide_compare_and_swap(e, inst),
@@ -112,6 +122,8 @@ impl Backend for Aarch64 {
         let [rd, rn] = [to, from].map(|reg| reg.hw_enc() as i32);
         e.put(if to.class() == RegClass::Int {
             a64::mov(X, rd, rn)
+        } else if e.frame.widest[1] > 8 {
+            a64::quad_or(rd, rn, rn)
         } else {
             a64::funary(Unary::Mov, X, rd, rn)
         });
@@ -149,6 +161,16 @@ impl Backend for Aarch64 {
                 e.put(a64::br(IP0));
             }
         }
+    }
+
+    /// Always three moves for 48 bits, so that a runtime can change the address in place.
+    fn go_to_address(address: u64, call: bool) -> SmallVec<[Inst; 8]> {
+        let top = if address >> 48 == 0 { 2 } else { 3 };
+        let moves = (0..=top).rev().map(|index| {
+            let how = if index == top { Wide::Zero } else { Wide::Keep };
+            a64::mov_wide(how, X, IP0, (address >> (16 * index)) as u16, index)
+        });
+        moves.chain([if call { a64::blr(IP0) } else { a64::br(IP0) }]).collect()
     }
 
     fn switch(e: &mut Emitter, mut index: i32, count: u32, default: Label, table: Label) {

@@ -4,7 +4,7 @@ use super::a64::{
     Arith, Binary, Cc, Extend, Fill, Fma, Hint, Index, Logic, Lse, Otherwise, Shift, Sign, Unary,
 };
 use super::{Aarch64, constants};
-use crate::ir::Extension;
+use crate::ir::{Extension, Ordering};
 use crate::machine::{Access, Inst, Lower, Recorded, Reg};
 use crate::prelude::*;
 use crate::target::Feature;
@@ -37,16 +37,15 @@ impl C<'_> {
 
     fn writes_w(&mut self, op: &Opcode) -> bool {
         use Opcode::*;
-        matches!(
-            op,
-            Iadd | Isub | Ineg | Iabs | Imul | Band | Bor | Bxor | Bnot | Select | Sextend | Load
-        ) || matches!(
-            op,
-            Ishl | Ushr | Sshr | Rotr | Clz | Cls | Ctz | Popcnt | Bitrev | Bswap | Bitcast
-        ) || matches!(
-            op,
-            UdivUnchecked | SdivUnchecked | UremUnchecked | SremUnchecked | Iconst | LoadParam
-        )
+        matches!(op, Iadd | Isub | Ineg | Iabs | Imul | Band | Bor | Bxor | Bnot | Select | Load)
+            || matches!(
+                op,
+                Ishl | Ushr | Sshr | Rotr | Clz | Cls | Ctz | Popcnt | Bitrev | Bswap | Bitcast
+            )
+            || matches!(
+                op,
+                UdivUnchecked | SdivUnchecked | UremUnchecked | SremUnchecked | Iconst | LoadParam
+            )
     }
 
     fn log2_bytes(&mut self, access: &Access) -> i64 {

@@ -1,8 +1,8 @@
 //! The prologue and epilogue. As the psABI has it, the frame pointer points just above the saved
 //! return address, which is above the saved frame pointer.
 
-use super::{Emitter, FP, Riscv64, SP};
-use crate::machine::{Access, Addressing, Direction, Framing};
+use super::{Emitter, Riscv64, SP};
+use crate::machine::{Access, Addressing, Direction, Frame, Framing};
 
 /// The largest frame that one compressed instruction can make and reach all of.
 const SMALL_FRAME: i32 = 496;
@@ -16,14 +16,12 @@ fn transfer_saved(e: &mut Emitter, direction: Direction) {
     let top = early_locals(e) + e.frame.saved_bytes;
     for (index, reg) in e.frame.saved.clone().into_iter().enumerate() {
         let place = if e.frame.frame_pointer && index < 2 { index ^ 1 } else { index };
-        Riscv64::access(
-            e,
-            direction,
-            Access::whole(reg),
-            reg.hw_enc() as i32,
-            SP,
-            top - 8 * (place as i32 + 1),
-        );
+        let offset = top - 8 * (place as i32 + 1);
+        Riscv64::access(e, direction, Access::whole(reg), reg.hw_enc() as i32, SP, offset);
+        match direction {
+            Direction::Store => e.note_saved(reg, offset),
+            Direction::Load => e.note_restored(reg),
+        }
     }
 }
 
@@ -32,19 +30,23 @@ impl Framing for Riscv64 {
         (ints + floats).div_ceil(2)
     }
 
+    fn frame_pointer_depth(frame: &Frame) -> i32 {
+        frame.tail_room
+    }
+
     fn prologue(e: &mut Emitter) {
         let early = early_locals(e);
         e.grow_stack_first(e.frame.tail_room + e.frame.saved_bytes + early);
         transfer_saved(e, Direction::Store);
         if e.frame.frame_pointer {
-            Riscv64::add_offset(e, FP, SP, early + e.frame.saved_bytes);
+            e.set_frame_pointer();
         }
         e.grow_stack(e.frame.locals - early);
     }
 
     fn epilogue(e: &mut Emitter, popped: i32) {
         let early = early_locals(e);
-        e.move_sp(e.frame.locals - early);
+        e.release_locals(early);
         transfer_saved(e, Direction::Load);
         e.move_sp(early + e.frame.saved_bytes + e.frame.tail_room + popped);
     }

@@ -13,6 +13,11 @@ impl Addressing for Riscv64 {
         e.put(rv::add(FULL, to, base, T6));
     }
 
+    fn align_down(e: &mut Emitter, reg: i32, align: u32) {
+        e.put(rv::srli(FULL, reg, reg, align.ilog2() as i32));
+        e.put(rv::slli(FULL, reg, reg, align.ilog2() as i32));
+    }
+
     #[inline]
     fn access(
         e: &mut Emitter,

@@ -13,12 +13,13 @@ use self::rv::{Cc, Fill, Width};
 use super::{Feature, Target};
 use crate::code::RelocationKind;
 use crate::ir::{Extension, Opcode, Symbol, Value};
-use crate::machine::abi::Convention;
+use crate::machine::abi::{Convention, ResultRegisters, VaList};
 use crate::machine::table::Row;
 use crate::machine::{
     Backend, Destination, Inst, Label, Lower, Recorded, Reg, Registers, op, rule_entry_points,
 };
 use regalloc2::{PReg, RegClass};
+use smallvec::SmallVec;
 
 #[allow(unused, clippy::all)]
 mod rv {
@@ -68,25 +69,30 @@ impl Backend for Riscv64 {
     const CONVENTION: &Convention = &Convention {
         int_args: 10..18,
         float_args: 10..18,
-        int_results: 2,
-        float_results: 2,
+        results: ResultRegisters(2, 2, 4),
+        llvm_results: ResultRegisters(2, 2, 2),
         struct_return: None,
         floats_overflow_to_ints: true,
         even_pairs: false,
+        keeps_arrays_whole: false,
+        structures_on_stack: false,
         trusts_extension: true,
+        va_list: VaList::Pointer,
     };
 
     const REGISTERS: &Registers = &Registers {
-        caller_saved: [0x3003_fce0, 0xf003_fcff],
-        callee_saved: [0x0ffc_0300, 0x0ffc_0300],
+        caller_saved: [0x3003_fce0, 0xf003_fcff, 0],
+        callee_saved: [0x0ffc_0300, 0x0ffc_0300, 0],
         zero: ZERO,
         sp: SP,
         fp: FP,
         link: RA,
         scratch: [T6, T5],
         callee: 6,
-        first_dwarf_float: 32,
+        first_dwarf: [0, 32, 96],
     };
+    const PATCHED_CALL_BYTES: u32 = 28;
+    const IDLE_PATCHPOINT_KEEPS_LINK: bool = true;
 
     fn is_native(target: Target, op: Opcode, ty: crate::ir::Type) -> bool {
         use Opcode::*;
@@ -166,6 +172,23 @@ impl Backend for Riscv64 {
             }
             Destination::Register => e.put(rv::jalr(link, 0, callee)),
         }
+    }
+
+    /// Twelve bits at a time, in the one register that a patchpoint may change.
+    fn go_to_address(address: u64, call: bool) -> SmallVec<[Inst; 8]> {
+        let (link, through) = if call { (RA, RA) } else { (ZERO, T6) };
+        let low = |value: i64| split(value as i32).1;
+        let mut steps = SmallVec::from_slice(&[rv::jalr(link, low(address as i64), through)]);
+        let mut rest = (address as i64).wrapping_sub(low(address as i64).into());
+        while i32::try_from(rest).is_err() {
+            rest >>= 12;
+            steps.push(rv::slli(FULL, through, through, 12));
+            steps.extend((low(rest) != 0).then(|| rv::addi(FULL, through, through, low(rest))));
+            rest -= i64::from(low(rest));
+        }
+        steps.push(rv::lui(through, split(rest as i32).0));
+        steps.reverse();
+        steps
     }
 
     /// An index of 2^31 or more is sign-extended, and so is still above any count.

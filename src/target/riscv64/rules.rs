@@ -2,7 +2,7 @@
 
 use super::rv::{Amo, Cc, Fill, Int, Order, Round};
 use super::{Riscv64, TP};
-use crate::ir::Extension;
+use crate::ir::{Extension, Ordering};
 use crate::machine::{Access, Inst, Lower, Recorded, Reg};
 use crate::prelude::*;
 use crate::target::Feature;

@@ -1,0 +1,56 @@
+//! The library routines that stand in for instructions on `i128` and `f128`.
+
+use super::Rewriter;
+use crate::ir::{FloatCC, Opcode, Type, Value};
+
+/// A type as the names of the compiler's routines spell it.
+fn mode(ty: Type) -> &'static str {
+    match ty {
+        Type::I32 => "si",
+        Type::I64 => "di",
+        Type::I128 => "ti",
+        Type::F16 => "hf",
+        Type::F32 => "sf",
+        Type::F64 => "df",
+        _ => "tf",
+    }
+}
+
+/// The routine for `op` that takes `from` and gives `to`.
+fn name(op: Opcode, from: Type, to: Type) -> String {
+    use Opcode::*;
+    let arithmetic = |stem| format!("__{stem}{}3", mode(to));
+    let conversion = |stem, end| format!("__{stem}{}{}{end}", mode(from), mode(to));
+    match op {
+        UdivUnchecked => arithmetic("udiv"),
+        SdivUnchecked | Fdiv => arithmetic("div"),
+        UremUnchecked => arithmetic("umod"),
+        SremUnchecked => arithmetic("mod"),
+        Fadd | Fsub | Fmul => arithmetic(&op.info().name[1..]),
+        FcvtFromSint => conversion("float", ""),
+        FcvtFromUint => conversion("floatun", ""),
+        FcvtToSintUnchecked => conversion("fix", ""),
+        FcvtToUintUnchecked => conversion("fixuns", ""),
+        Fpromote => conversion("extend", "2"),
+        Fdemote => conversion("trunc", "2"),
+        // The rest are the C library's, for `long double`.
+        Nearest => "nearbyintl".into(),
+        _ => format!("{}l", op.info().name),
+    }
+}
+
+impl Rewriter<'_> {
+    pub(super) fn routine(&mut self, op: &Opcode, ty: Type, x: Value, y: Value) -> Value {
+        let name = name(*op, self.func.ty(x), ty);
+        self.call_routine(&name, ty, &[x, y][..op.info().arity.into()])
+    }
+
+    pub(super) fn fma_routine(&mut self, x: Value, y: Value, z: Value) -> Value {
+        self.call_routine("fmal", Type::F128, &[x, y, z])
+    }
+
+    pub(super) fn comparison_routine(&mut self, cc: &FloatCC, x: Value, y: Value) -> Value {
+        let stem = if *cc == FloatCC::Uno { "unord".into() } else { cc.to_string() };
+        self.call_routine(&format!("__{stem}tf2"), Type::I32, &[x, y])
+    }
+}
