@@ -1,13 +1,6 @@
 //! The routines that compiled code may call without anyone having defined them.
 
-use std::ffi::{c_int, c_void};
-
-unsafe extern "C" {
-    fn memcpy(to: *mut c_void, from: *const c_void, len: usize) -> *mut c_void;
-    fn memmove(to: *mut c_void, from: *const c_void, len: usize) -> *mut c_void;
-    fn memset(to: *mut c_void, byte: c_int, len: usize) -> *mut c_void;
-    fn memcmp(a: *const c_void, b: *const c_void, len: usize) -> c_int;
-}
+use super::threads;
 
 /// The address of a C function with this body.
 macro_rules! routine {
@@ -44,11 +37,48 @@ pub(super) fn address(name: &str) -> Option<usize> {
         "nearbyint" => routine!(|x: f64| -> f64 { x.round_ties_even() }),
         "fmaf" => routine!(|x: f32, y: f32, z: f32| -> f32 { x.mul_add(y, z) }),
         "fma" => routine!(|x: f64, y: f64, z: f64| -> f64 { x.mul_add(y, z) }),
-        "memcpy" => memcpy as *const (),
-        "memmove" => memmove as *const (),
-        "memset" => memset as *const (),
-        "memcmp" => memcmp as *const (),
-        _ => return None,
+        threads::ROUTINE => threads::address as *const (),
+        _ => linked(name)?,
     };
     Some(routine.expose_provenance())
+}
+
+/// The routines that are taken from this program's C library and compiler runtime.
+#[cfg(all(target_os = "linux", any(target_arch = "aarch64", target_arch = "riscv64")))]
+fn linked(name: &str) -> Option<*const ()> {
+    macro_rules! offer {
+        ($($name:expr),*) => {$(
+            if name == $name {
+                // Only the address is used, so the signature does not matter.
+                unsafe extern "C" {
+                    #[link_name = $name]
+                    fn routine();
+                }
+                return Some(routine as *const ());
+            }
+        )*};
+    }
+    macro_rules! offer_each_width {
+        ($($stem:literal)*) => { offer!($($stem, concat!($stem, "f"), concat!($stem, "l")),*) };
+    }
+    offer! {
+        "memcpy", "memmove", "memset", "memcmp", "ceill", "floorl", "truncl", "nearbyintl", "fmal",
+        "__addtf3", "__subtf3", "__multf3", "__divtf3", "__eqtf2", "__netf2", "__lttf2", "__letf2",
+        "__gttf2", "__getf2", "__unordtf2", "__extendhfsf2", "__extendhftf2", "__extendsftf2",
+        "__extenddftf2", "__truncsfhf2", "__truncdfhf2", "__trunctfhf2", "__trunctfsf2",
+        "__trunctfdf2", "__fixtfsi", "__fixtfdi", "__fixtfti", "__fixunstfsi", "__fixunstfdi",
+        "__fixunstfti", "__floatsitf", "__floatditf", "__floattitf", "__floatunsitf",
+        "__floatunditf", "__floatuntitf", "__powisf2", "__powidf2", "__powitf2"
+    }
+    offer_each_width! {
+        "sqrt" "fmod" "fmin" "fmax" "round" "rint" "lround" "llround" "lrint" "llrint" "pow" "exp"
+        "exp2" "exp10" "log" "log2" "log10" "sin" "cos" "tan" "asin" "acos" "atan" "atan2" "sinh"
+        "cosh" "tanh" "sincos" "ldexp" "frexp" "modf"
+    }
+    None
+}
+
+#[cfg(not(all(target_os = "linux", any(target_arch = "aarch64", target_arch = "riscv64"))))]
+fn linked(_: &str) -> Option<*const ()> {
+    None
 }

@@ -1,10 +1,18 @@
 //! Pages that are first writable and then executable, but never both.
 
+use super::system;
 use crate::{Error, ErrorKind, Result};
 use std::{io, ptr, slice};
 
-/// No system has smaller pages.
-const PAGE: usize = 4096;
+/// Where the parts of an image start. Code comes first, and each kind of data starts a page.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Regions {
+    pub unwind: usize,
+    pub read_only: usize,
+    pub writable: usize,
+    pub end: usize,
+    pub align: usize,
+}
 
 /// Private pages, unmapped on drop.
 struct Mapping {
@@ -22,21 +30,29 @@ impl Drop for Mapping {
 
 pub(super) struct Writable {
     mapping: Mapping,
-    /// The aligned part that was asked for.
+    /// The aligned start of the regions.
     address: usize,
-    len: usize,
+    regions: Regions,
 }
 
 pub(super) struct Executable {
     _mapping: Mapping,
+    unwind_table: usize,
+}
+
+impl Drop for Executable {
+    fn drop(&mut self) {
+        // SAFETY: the table was announced, and is unmapped only after this.
+        unsafe { system::announce_frames(self.unwind_table, false) }
+    }
 }
 
 impl Writable {
-    pub fn new(len: usize, align: usize) -> Result<Self> {
-        let padded = len + align.saturating_sub(PAGE);
-        let start = system::map(padded).map_err(|e| refused(&format!("map {padded} bytes"), e))?;
-        let mapping = Mapping { start, len: padded };
-        Ok(Self { mapping, address: start.next_multiple_of(align), len })
+    pub fn new(regions: Regions) -> Result<Self> {
+        let len = regions.end + regions.align.saturating_sub(system::page_size());
+        let start = system::map(len).map_err(|e| refused(&format!("map {len} bytes"), e))?;
+        let address = start.next_multiple_of(regions.align);
+        Ok(Self { mapping: Mapping { start, len }, address, regions })
     }
 
     pub fn address(&self) -> usize {
@@ -44,76 +60,32 @@ impl Writable {
     }
 
     pub fn bytes(&mut self) -> &mut [u8] {
+        let start = ptr::with_exposed_provenance_mut(self.address);
         // SAFETY: the range lies in the mapping, which is initialised, writable and ours alone.
-        unsafe {
-            slice::from_raw_parts_mut(ptr::with_exposed_provenance_mut(self.address), self.len)
-        }
+        unsafe { slice::from_raw_parts_mut(start, self.regions.end) }
     }
 
     /// Afterwards every thread may run the code. `guarded` asks for landing pads to be enforced.
     pub fn make_executable(self, guarded: bool) -> Result<Executable> {
-        let Mapping { start, len } = self.mapping;
-        // SAFETY: the pages are ours, and taking `self` has ended every borrow of them.
+        let Self { mapping, address, regions } = self;
+        let [unwind_table, read_only, writable] =
+            [regions.unwind, regions.read_only, regions.writable].map(|offset| address + offset);
+        // SAFETY: the pages are ours, and taking `self` has ended every borrow of them. The image
+        // has put its table in place, and `Executable` withdraws it.
         unsafe {
-            system::protect(start, len, guarded).map_err(|e| refused("make code executable", e))?;
-            flush(start, len).map_err(|e| refused("flush the instruction cache", e))?;
+            system::protect(address..read_only, read_only..writable, guarded)
+                .map_err(|e| refused("make code executable", e))?;
+            flush(address, regions.unwind)
+                .map_err(|e| refused("flush the instruction cache", e))?;
+            system::announce_frames(unwind_table, true);
         }
-        Ok(Executable { _mapping: self.mapping })
+        Ok(Executable { _mapping: mapping, unwind_table })
     }
 }
 
 fn refused(what: &str, error: io::Error) -> Error {
     Error::new(ErrorKind::System, format!("cannot {what}: {error}"))
         .help("check the process's memory limits, and that its security policy allows a JIT")
-}
-
-#[cfg(target_os = "linux")]
-mod system {
-    use libc::{MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_EXEC, PROT_READ, PROT_WRITE};
-    use std::{io, ptr};
-
-    pub fn map(len: usize) -> io::Result<usize> {
-        let (access, flags) = (PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
-        // SAFETY: a new mapping at an address of the kernel's choice disturbs nothing.
-        match unsafe { libc::mmap(ptr::null_mut(), len, access, flags, -1, 0) } {
-            MAP_FAILED => Err(io::Error::last_os_error()),
-            start => Ok(start.expose_provenance()),
-        }
-    }
-
-    /// # Safety
-    /// The range came from `map`, and nothing will write to it again.
-    pub unsafe fn protect(start: usize, len: usize, guarded: bool) -> io::Result<()> {
-        const PROT_BTI: libc::c_int = 0x10;
-        let start = ptr::with_exposed_provenance_mut(start);
-        // SAFETY: the caller's promise.
-        let set = |more| unsafe { libc::mprotect(start, len, PROT_READ | PROT_EXEC | more) == 0 };
-        // A processor without BTI refuses the flag, and takes the landing pads for no-ops.
-        if guarded && set(PROT_BTI) || set(0) { Ok(()) } else { Err(io::Error::last_os_error()) }
-    }
-
-    /// # Safety
-    /// The range came from `map`, and nothing will use it again.
-    pub unsafe fn unmap(start: usize, len: usize) {
-        // SAFETY: the caller's promise.
-        unsafe { libc::munmap(ptr::with_exposed_provenance_mut(start), len) };
-    }
-}
-
-/// A `Jit` cannot be made here, but the crate still compiles.
-#[cfg(not(target_os = "linux"))]
-mod system {
-    use std::io::{ErrorKind::Unsupported, Result};
-
-    pub fn map(_: usize) -> Result<usize> {
-        Err(Unsupported.into())
-    }
-
-    pub unsafe fn protect(_: usize, _: usize, _: bool) -> Result<()> {
-        Err(Unsupported.into())
-    }
-
-    pub unsafe fn unmap(_: usize, _: usize) {}
 }
 
 /// Makes every processor fetch what has been written to the range.

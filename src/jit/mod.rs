@@ -1,20 +1,23 @@
-//! Turns functions into code that this process can call.
+//! Turns functions and modules into code and data of this process.
 
+mod batch;
 mod builtins;
 mod image;
 mod memory;
+#[cfg_attr(not(target_os = "linux"), path = "no_system.rs")]
+mod system;
+mod threads;
 
-use crate::code::RelocationKind;
-use crate::ir::{Function, Name, Signature, Symbol};
+use crate::ir::{Binding, Function, Hook, Module, Name, Signature, Symbol};
 use crate::target::Feature;
 use crate::target::link::{self, Link};
 use crate::{Code, Context, Error, ErrorKind, Options, Result, StackMap, Target, TrapSite};
-use image::{Image, Place};
+use batch::{Base, Batch, Definition, Kind, Place, Strength, Symbols};
+use image::Image;
 use memory::{Executable, Writable};
-use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-/// Compiles functions into this process's memory.
+/// Compiles functions and modules into this process's memory.
 ///
 /// [`define`](Self::define) some functions, [`publish`](Self::publish) them, and call their
 /// [`address`](Self::address). They may call each other, anything published earlier, and the
@@ -41,20 +44,16 @@ pub struct Jit {
     link: &'static dyn Link,
     /// Whether every indirect branch lands on a pad, so that the processor may insist on it.
     guard_branches: bool,
-    symbols: FxHashMap<Symbol, Definition>,
-    pending: Vec<Code>,
+    uses_process_symbols: bool,
+    /// The host's, and those that are published.
+    symbols: Symbols,
+    pending: Batch,
     /// By address.
     published: BTreeMap<usize, Published>,
-    memory: Vec<Executable>,
-}
-
-#[derive(Clone, Copy)]
-enum Definition {
-    Host(usize),
-    /// An index into `pending`.
-    Pending(usize),
-    /// A key of `published`.
-    Published(usize),
+    /// The priority and the address of each that has yet to run.
+    constructors: Vec<(u32, usize)>,
+    destructors: Vec<(u32, usize)>,
+    memory: Vec<(Executable, Option<threads::Block>)>,
 }
 
 /// What is still needed of a function once its bytes are in place.
@@ -87,8 +86,11 @@ impl Jit {
             context: Context::new(target, options),
             link: link::for_arch(actual),
             guard_branches: target.has(Feature::Bti),
-            symbols: FxHashMap::default(),
-            pending: Vec::new(),
+            uses_process_symbols: false,
+            symbols: Symbols::default(),
+            pending: Batch::default(),
+            constructors: Vec::new(),
+            destructors: Vec::new(),
             published: BTreeMap::new(),
             memory: Vec::new(),
         })
@@ -97,72 +99,125 @@ impl Jit {
     /// Names a function or data of yours, at any distance, for compiled code to use.
     ///
     /// The routines that compiled code needs, and `memcpy` and its like, have defaults that a
-    /// definition replaces. No other symbol of the process is looked up.
+    /// definition replaces.
     pub fn define_symbol(&mut self, name: &str, address: *const u8) -> Result<()> {
-        self.check_free(name)?;
-        self.symbols.insert(name.into(), Definition::Host(address.expose_provenance()));
+        self.pending.prevails(name, Strength::Firm, &self.symbols)?;
+        self.pending.exports.remove(name);
+        self.symbols.insert(name.into(), Definition::host(address.expose_provenance()));
         Ok(())
     }
 
-    /// Compiles a function, to be published with the others that are pending.
+    /// From now on, looks up each name that nothing defines among those that this program and its
+    /// shared libraries export, as `dlsym` does. Compiled code can then call all of the C library.
+    pub fn use_process_symbols(&mut self) {
+        self.uses_process_symbols = true;
+    }
+
+    /// Compiles a function, to be published with all else that is pending.
     pub fn define(&mut self, func: &Function) -> Result<()> {
-        self.check_free(func.name())?;
-        let code = self.context.compile(func)?;
-        if let Some(tls) = code.relocations.iter().find(|r| r.kind == RelocationKind::ThreadOffset)
-        {
-            let message = format!("the JIT cannot reach the thread-local {}", Name(&tls.symbol));
-            return Err(Error::unsupported(message)
-                .in_function(Name(&code.name))
-                .help("pass its address as an argument, or call a host function that returns it"));
-        }
-        self.symbols.insert(code.name.clone(), Definition::Pending(self.pending.len()));
-        self.pending.push(code);
-        Ok(())
+        let (binding, rest) = (Binding::default(), Module::new());
+        self.pending.add(&mut self.context, &self.symbols, [(func, &binding)].into_iter(), &rest)
     }
 
-    /// Links the pending functions and makes them executable.
+    /// Compiles a module, to be published with all else that is pending. On failure, none of it is.
+    ///
+    /// Its local names stay its own. A weak definition gives way to any earlier one, and to a
+    /// firm one that is defined before it is published.
+    pub fn define_module(&mut self, module: &Module) -> Result<()> {
+        let functions = module.functions.iter().map(|(func, binding)| (func, binding));
+        self.pending.add(&mut self.context, &self.symbols, functions, module)
+    }
+
+    /// Links what is pending, and makes its code executable.
     ///
     /// Each call takes whole pages, so publish many functions at once where you can. On failure
-    /// they all stay pending: define what was missing and try again, or
-    /// [`discard`](Self::discard) them.
+    /// it all stays pending: define what was missing and try again, or
+    /// [`discard`](Self::discard) it.
     pub fn publish(&mut self) -> Result<()> {
-        if self.pending.is_empty() {
+        if self.pending.scopes.is_empty() {
             return Ok(());
         }
-        for code in &self.pending {
-            code.check_calls(|name| self.signature(name))?;
+        for (code, scope) in &self.pending.functions {
+            code.check_calls(|name| self.signature(*scope, name))?;
         }
-        let image = Image::plan(self.link, &self.pending, |name| self.place(name))?;
-        let mut memory = Writable::new(image.len(), image.align())?;
+        let find = |scope, name: &str, thread_local| self.place(scope, name, thread_local);
+        let image = Image::plan(self.link, &self.pending, &find)?;
+        let mut memory = Writable::new(image.regions)?;
         let base = memory.address();
         image.write(memory.bytes(), base)?;
-        self.memory.push(memory.make_executable(self.guard_branches)?);
 
-        let starts = image.into_starts();
-        for (code, start) in self.pending.drain(..).zip(starts) {
+        let address = |place| image.address(place, base);
+        let hooks = |hooks: &[(Hook, usize)]| -> Result<Vec<_>> {
+            let found = |(hook, scope): &(Hook, _)| {
+                Ok((hook.priority, address(find(*scope, &hook.function, false)?)))
+            };
+            hooks.iter().map(found).collect()
+        };
+        let (first, last) = (hooks(&self.pending.constructors)?, hooks(&self.pending.destructors)?);
+        let functions = 0..self.pending.functions.len();
+        let starts: Vec<_> = functions.map(|i| address(Place(Base::Function(i), 0))).collect();
+        let exports = self.pending.exports.iter().map(|(name, &definition)| {
+            let place = Place(Base::Absolute(address(definition.place)), 0);
+            (name.clone(), Definition { place, ..definition })
+        });
+        let exports: Vec<_> = exports.collect();
+        let loaded = (memory.make_executable(self.guard_branches)?, image.block);
+
+        self.memory.push(loaded);
+        self.symbols.extend(exports);
+        self.constructors.extend(first);
+        self.destructors.extend(last);
+        for ((code, _), start) in
+            std::mem::take(&mut self.pending).functions.into_iter().zip(starts)
+        {
             let Code { name, signature, bytes, traps, stack_maps, .. } = code;
-            self.symbols.insert(name.clone(), Definition::Published(base + start));
             let function = Published { name, signature, len: bytes.len(), traps, stack_maps };
-            self.published.insert(base + start, function);
+            self.published.insert(start, function);
         }
         Ok(())
     }
 
-    /// Forgets the pending functions, which frees their names.
+    /// Forgets what is pending, which frees its names.
     pub fn discard(&mut self) {
-        for code in self.pending.drain(..) {
-            self.symbols.remove(&code.name);
-        }
+        self.pending = Batch::default();
     }
 
-    /// Where a published function starts.
+    /// Calls the published constructors that have not run yet, the lowest priority first.
+    ///
+    /// # Safety
+    /// Each must be a C function that takes nothing and is sound to call now.
+    pub unsafe fn run_constructors(&mut self) {
+        self.constructors.sort_by_key(|&(priority, _)| priority);
+        // SAFETY: the caller's promise.
+        self.constructors.drain(..).for_each(|(_, address)| unsafe { call(address) });
+    }
+
+    /// Calls the published destructors that have not run yet, the highest priority first.
+    /// Dropping the `Jit` does not.
+    ///
+    /// # Safety
+    /// Each must be a C function that takes nothing and is sound to call now.
+    pub unsafe fn run_destructors(&mut self) {
+        self.destructors.sort_by_key(|&(priority, _)| priority);
+        // SAFETY: the caller's promise.
+        self.destructors.drain(..).rev().for_each(|(_, address)| unsafe { call(address) });
+    }
+
+    /// Where a published function or data starts. Of a thread-local, this is this thread's copy.
     pub fn address(&self, name: &str) -> Result<*const u8> {
-        self.start(name).map(std::ptr::with_exposed_provenance)
+        Ok(std::ptr::with_exposed_provenance(match self.start(name)? {
+            (handle, Kind::ThreadLocal) => threads::address(handle, 0),
+            (address, _) => address,
+        }))
     }
 
     /// The stack maps of a published function, with offsets from its [`address`](Self::address).
     pub fn stack_maps(&self, name: &str) -> Result<&[StackMap]> {
-        Ok(&self.published[&self.start(name)?].stack_maps)
+        let (start, kind) = self.start(name)?;
+        match self.published.get(&start).filter(|_| kind == Kind::Function) {
+            Some(function) => Ok(&function.stack_maps),
+            None => Err(Error::new(ErrorKind::Symbol, format!("{} is not a function", Name(name)))),
+        }
     }
 
     /// The name of the published function that holds `address`.
@@ -186,37 +241,67 @@ impl Jit {
         (address - start < function.len).then_some((function, address - start))
     }
 
-    fn start(&self, name: &str) -> Result<usize> {
+    fn start(&self, name: &str) -> Result<(usize, Kind)> {
         let (fault, help) = match self.symbols.get(name) {
-            Some(&Definition::Published(address)) => return Ok(address),
-            Some(Definition::Pending(_)) => ("is not published yet", "call `publish` first"),
-            Some(Definition::Host(_)) => ("is a host symbol", "name a function given to `define`"),
-            None => ("is not defined", "call `define` and `publish` first"),
+            Some(Definition { kind: Kind::Host, .. }) => {
+                ("is a host symbol", "name a function given to `define`")
+            }
+            Some(&Definition { place: Place(Base::Absolute(address), _), kind, .. }) => {
+                return Ok((address, kind));
+            }
+            _ if self.pending.exports.contains_key(name) => {
+                ("is not published yet", "call `publish` first")
+            }
+            _ => ("is not defined", "call `define` and `publish` first"),
         };
         Err(Error::new(ErrorKind::Symbol, format!("{} {fault}", Name(name))).help(help))
     }
 
-    fn check_free(&self, name: &str) -> Result<()> {
-        if self.symbols.contains_key(name) {
-            return Err(Error::defined_twice(Name(name)));
-        }
-        Ok(())
+    /// What was defined as `name`, as a pending scope sees it.
+    fn definition(&self, scope: usize, name: &str) -> Option<Definition> {
+        let tables = [&self.pending.scopes[scope].locals, &self.pending.exports, &self.symbols];
+        tables.into_iter().find_map(|table| table.get(name).copied())
     }
 
-    fn signature(&self, name: &str) -> Option<&Signature> {
-        match *self.symbols.get(name)? {
-            Definition::Host(_) => None,
-            Definition::Pending(index) => Some(&self.pending[index].signature),
-            Definition::Published(address) => Some(&self.published[&address].signature),
+    fn signature(&self, scope: usize, name: &str) -> Option<&Signature> {
+        match self.definition(scope, name).filter(|found| found.kind == Kind::Function)?.place {
+            Place(Base::Function(index), 0) => Some(&self.pending.functions[index].0.signature),
+            Place(Base::Absolute(address), _) => Some(&self.published.get(&address)?.signature),
+            _ => None,
         }
     }
 
-    fn place(&self, name: &str) -> Option<Place> {
-        match self.symbols.get(name) {
-            Some(&Definition::Pending(index)) => Some(Place::Function(index)),
-            Some(&(Definition::Host(at) | Definition::Published(at))) => Some(Place::Absolute(at)),
-            None => builtins::address(name).map(Place::Absolute),
+    fn place(&self, scope: usize, name: &str, thread_local: bool) -> Result<Place> {
+        let outside = || {
+            let in_process = || self.uses_process_symbols.then(|| system::look_up(name)).flatten();
+            let absent = || self.pending.scopes[scope].weak_imports.contains(name).then_some(0);
+            builtins::address(name).or_else(in_process).or_else(absent).map(Definition::host)
+        };
+        match self.definition(scope, name).or_else(|| if thread_local { None } else { outside() }) {
+            Some(found) if (found.kind == Kind::ThreadLocal) == thread_local => Ok(found.place),
+            Some(_) => Err(Error::mixed_use(Name(name))),
+            None => Err(undefined(name, thread_local)),
         }
+    }
+}
+
+fn undefined(name: &str, thread_local: bool) -> Error {
+    let (what, help) = match thread_local {
+        true => ("the thread-local ", "define it in a module: the host's own cannot be reached"),
+        false => ("", "define it, or call `use_process_symbols`, and publish again"),
+    };
+    Error::new(ErrorKind::Symbol, format!("{what}{} is not defined", Name(name))).help(help)
+}
+
+/// # Safety
+/// `address` is zero, for an absent weak import, or that of a C function that is sound to call.
+unsafe fn call(address: usize) {
+    let address = std::ptr::with_exposed_provenance::<()>(address);
+    // SAFETY: the caller's promise. A null function pointer is `None`.
+    if let Some(hook) =
+        unsafe { std::mem::transmute::<*const (), Option<extern "C" fn()>>(address) }
+    {
+        hook();
     }
 }
 

@@ -127,14 +127,15 @@ fn a_batch_may_outgrow_a_branch(mut options: Options) -> Result<()> {
     Ok(())
 }
 
+#[track_caller]
+pub fn refused<T>(result: Result<T>, kind: ErrorKind, words: &str) {
+    let Err(error) = result else { panic!("expected an error about {words}") };
+    assert!(error.kind() == kind && error.to_string().contains(words), "{error:?}");
+}
+
 fn errors_leave_the_jit_usable(options: Options) -> Result<()> {
     extern "C" fn double(x: u64) -> u64 {
         2 * x
-    }
-    #[track_caller]
-    fn refused<T>(result: Result<T>, kind: ErrorKind, words: &str) {
-        let Err(error) = result else { panic!("expected an error about {words}") };
-        assert!(error.kind() == kind && error.to_string().contains(words), "{error:?}");
     }
     let mut jit = jit(options)?;
     define(&mut jit, &adder("f", 1, Some("%double")))?;
@@ -156,7 +157,9 @@ fn errors_leave_the_jit_usable(options: Options) -> Result<()> {
             v0 = tls_value.i64 gv0
             return v0
         }";
-    refused(define(&mut jit, thread_local), ErrorKind::Unsupported, "thread-local %counter");
+    define(&mut jit, thread_local)?;
+    refused(jit.publish(), ErrorKind::Symbol, "thread-local %counter");
+    jit.discard();
 
     define(&mut jit, &adder("g", 100, Some("%f")))?;
     jit.publish()?;
@@ -184,7 +187,7 @@ fn mappings() -> Vec<(std::ops::Range<usize>, String)> {
     fs::read_to_string("/proc/self/maps").unwrap().lines().map(|l| parse(l).unwrap()).collect()
 }
 
-fn permissions(address: *const u8) -> Option<String> {
+pub fn permissions(address: *const u8) -> Option<String> {
     mappings().into_iter().find(|(range, _)| range.contains(&address.addr())).map(|found| found.1)
 }
 

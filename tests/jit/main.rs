@@ -6,6 +6,7 @@ mod supported {
     pub mod calls;
     pub mod harness;
     pub mod linking;
+    pub mod modules;
     pub mod signals;
     pub mod stack_maps;
     pub mod traps;
@@ -22,8 +23,9 @@ fn main() -> std::process::ExitCode {
 #[cfg(all(target_os = "linux", any(target_arch = "riscv64", target_arch = "aarch64")))]
 fn trials() -> Vec<Trial> {
     use eyot::OptLevel::{Quick, Speed};
-    use supported::{calls, linking, stack_maps, traps};
-    let tests = [calls::TESTS, linking::TESTS, traps::TESTS, stack_maps::TESTS].concat();
+    use supported::{calls, linking, modules, stack_maps, traps};
+    let tests =
+        [calls::TESTS, linking::TESTS, modules::TESTS, traps::TESTS, stack_maps::TESTS].concat();
     let at_both_levels = |(name, test): supported::harness::Test| {
         [("O0", Quick), ("O2", Speed)].map(|(suffix, level)| {
             Trial::test(format!("{name}::{suffix}"), move || {

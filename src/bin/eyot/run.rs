@@ -53,7 +53,8 @@ fn run(source: &Source, setup: &Setup, functions: &[Function], call: &Call) -> R
     #[cfg(target_os = "linux")]
     if execute::host_runs(setup.target) {
         output::note(&format!("running {setup} code in this process, through the JIT"));
-        return execute::jit::call(setup, functions, &call.args).map_err(|e| source.blame(&e));
+        let (module, callee) = (source.module_with(functions.to_vec()), &functions[call.function]);
+        return execute::jit::call(setup, module, callee, &call.args).map_err(|e| source.blame(&e));
     }
     let toolchain = Toolchain::new(setup.target.arch());
     // A function of LLVM IR may add features of its own.

@@ -78,6 +78,9 @@ impl Data {
         if binding.linkage == Linkage::Common && !(self.writable && self.is_zero()) {
             return Err(Error::invalid("common data must be writable zeros").help("make it weak"));
         }
+        if self.thread_local && self.references.iter().any(|reference| reference.relative) {
+            return Err(Error::invalid("a thread-local cannot hold a distance from itself"));
+        }
         let mut end = 0;
         for &Reference { offset, bytes, .. } in &self.references {
             let free = offset >= end;

@@ -3,56 +3,48 @@
 use super::harness;
 use crate::output;
 use crate::setup::Setup;
-use eyot::ir::{Function, Scalar};
+use eyot::ir::{Function, Linkage, Module, Scalar};
 use eyot::{Jit, Outcome};
 use libc::{c_int, c_void};
-use std::collections::HashSet;
-use std::ffi::CString;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-/// For the signal handler. Whatever it points at is never freed or changed.
+/// For the signal handler. Whatever it points at is never freed, and its code never changes.
 static RUNNING: AtomicPtr<Jit> = AtomicPtr::new(ptr::null_mut());
 
-/// Calls the first of `functions`.
-pub fn call(setup: &Setup, functions: &[Function], args: &[Scalar]) -> eyot::Result<Outcome> {
-    let trampoline = harness::trampoline("eyot.call", &functions[0])?;
+/// Calls a function of `module`, between its constructors and its destructors.
+pub fn call(
+    setup: &Setup,
+    mut module: Module,
+    callee: &Function,
+    args: &[Scalar],
+) -> eyot::Result<Outcome> {
+    const ENTRY: &str = "eyot.call";
+    module.add_function(harness::trampoline(ENTRY, callee)?, Linkage::Export);
     let mut jit = Jit::with_options(setup.target, setup.options.clone())?;
-    import(&mut jit, functions)?;
-    functions.iter().chain([&trampoline]).try_for_each(|func| jit.define(func))?;
+    jit.use_process_symbols();
+    jit.define_module(&module)?;
     jit.publish()?;
-    let entry = jit.address(trampoline.name())?;
-    RUNNING.store(Box::into_raw(Box::new(jit)), Ordering::Release);
+    let (entry, jit) = (jit.address(ENTRY)?, Box::into_raw(Box::new(jit)));
+    RUNNING.store(jit, Ordering::Release);
     catch_faults();
 
-    let types = functions[0].signature().results();
+    let types = callee.signature().results();
     let args: Vec<u128> = args.iter().map(|arg| arg.bits()).collect();
     let mut results = vec![0u128; types.len()];
     // SAFETY: the trampoline has this signature, and each buffer has a cell for every value. What
     // the function itself does is what the user asked to run.
     unsafe {
         let entry: extern "C" fn(*const u128, *mut u128) = std::mem::transmute(entry);
+        (*jit).run_constructors();
         entry(args.as_ptr(), results.as_mut_ptr());
+        (*jit).run_destructors();
         // What it printed through C comes before its results.
         libc::fflush(ptr::null_mut());
     }
     let results =
         types.iter().zip(results).map(|(param, bits)| Scalar::from_bits(param.ty(), bits));
     Ok(Outcome::Returned(results.collect()))
-}
-
-/// Looks in this process's C library for what `functions` call and do not define.
-fn import(jit: &mut Jit, functions: &[Function]) -> eyot::Result<()> {
-    let mut known: HashSet<_> = functions.iter().map(Function::name).collect();
-    for name in functions.iter().flat_map(Function::callees).filter(|name| known.insert(name)) {
-        let Ok(spelled) = CString::new(name) else { continue };
-        // SAFETY: `dlsym` only reads the name, which ends in a zero.
-        let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, spelled.as_ptr()) };
-        if !address.is_null() {
-            jit.define_symbol(name, address.cast())?;
-        }
-    }
-    Ok(())
 }
 
 fn catch_faults() {
