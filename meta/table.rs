@@ -183,6 +183,7 @@ impl Table {
             ("trap", ""),
             ("copy", "{def} {x}"),
             ("copy_float", "{fdef} {fx}"),
+            ("transfer", ""),
             ("constant", "{def} {low} {high}"),
             ("float_constant", "{fdef} {double} {low} {high}"),
             ("constant_table", "{def} {first} {count}"),

@@ -1,5 +1,6 @@
 //! Runs regalloc2.
 
+use super::unpin::Unpinning;
 use super::{Backend, Program, register_set};
 use crate::{Error, OptLevel, Options, Result};
 use regalloc2::checker::Checker;
@@ -7,6 +8,7 @@ use regalloc2::{Algorithm, MachineEnv, Output, PRegSet, RegallocOptions};
 
 pub(crate) struct Allocator {
     context: regalloc2::Ctx,
+    unpinning: Unpinning,
     /// With every register, with all but the frame pointer, and with only the caller-saved ones.
     environments: [MachineEnv; 3],
 }
@@ -29,7 +31,7 @@ impl Allocator {
             scratch_by_class: [None; 3],
             fixed_stack_slots: Vec::new(),
         });
-        Self { context: regalloc2::Ctx::default(), environments }
+        Self { context: regalloc2::Ctx::default(), unpinning: Unpinning::default(), environments }
     }
 
     pub fn run<T: Backend>(&mut self, program: &mut Program, options: &Options) -> Result<&Output> {
@@ -44,6 +46,9 @@ impl Allocator {
             OptLevel::Quick => Algorithm::Fastalloc,
             OptLevel::Speed => Algorithm::Ion,
         };
+        if options.opt_level == OptLevel::Speed {
+            self.unpinning.run(program);
+        }
         let settings = RegallocOptions {
             verbose_log: false,
             validate_ssa: options.check_allocation,

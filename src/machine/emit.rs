@@ -372,6 +372,8 @@ impl<T: Backend> Emitter<'_, T> {
                 T::symbol_address(self, a, kind, &self.program.symbols[c as usize], d);
             }
             op::ENTRY => {}
+            op::TRANSFER if allocations[0] == allocations[1] => {}
+            op::TRANSFER => self.edit(allocations[1], allocations[0]),
             op::COPY | op::COPY_FLOAT if a == b => {}
             op::COPY | op::COPY_FLOAT => {
                 let class = if inst.op == op::COPY { RegClass::Int } else { RegClass::Float };

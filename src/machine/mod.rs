@@ -10,6 +10,7 @@ mod buffer;
 mod calling;
 mod calls;
 mod constants;
+mod edit;
 mod emit;
 mod frame;
 mod hoist;
@@ -24,6 +25,7 @@ mod stack;
 mod stack_map;
 pub(crate) mod table;
 mod terms;
+mod unpin;
 mod unwind;
 
 pub(crate) use allocate::Allocator;

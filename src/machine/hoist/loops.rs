@@ -173,7 +173,8 @@ impl Hoister<'_> {
 
     pub(super) fn loadable_after(&mut self, uses: Uses, cost: i64) -> i64 {
         let later = self.state.uses[uses.rank + 1..].iter().take(TABLE_ENTRIES as usize);
-        let loadable = later.filter(|later| self.is_loadable(later.constant));
+        let loadable =
+            later.filter(|later| !later.has_neighbour && self.is_loadable(later.constant));
         loadable.filter(|later| self.state.constants[later.constant].cost >= cost).count() as i64
     }
 }

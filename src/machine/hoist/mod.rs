@@ -11,6 +11,7 @@ mod rewrite;
 mod sharing;
 
 use super::blocks::Layout;
+use super::edit::Editor;
 use super::{Backend, Lowering, Program};
 use crate::ir::Function;
 use crate::report::Report;
@@ -67,7 +68,8 @@ pub(crate) struct Hoisting {
     order: Vec<usize>,
     /// Those of the loop in hand.
     uses: Vec<Uses>,
-    scratch: rewrite::Scratch,
+    names: Vec<u32>,
+    editor: Editor,
 }
 
 /// What the rules work on.

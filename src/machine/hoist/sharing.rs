@@ -33,16 +33,17 @@ impl Hoister<'_> {
             if std::mem::replace(&mut base, self.state.constants[self.subject].base) != base {
                 earlier.clear();
             }
-            // An addition serves no others, unless a loop keeps it in a register anyway.
-            let serves = !self.share_with_one(later, &mut earlier) || self.is_kept_addition(later);
-            if serves {
+            if !self.share_with_one(later, &mut earlier) {
                 earlier.truncate(MAX_EARLIER - 1);
                 earlier.insert(0, later);
+            } else if earlier.len() < MAX_EARLIER && self.is_kept_addition(later) {
+                earlier.push(later);
             }
         }
         self.state.order = order;
     }
 
+    /// An addition serves no others, unless a loop keeps it in a register anyway.
     fn is_kept_addition(&self, index: usize) -> bool {
         let Hoisting { builds, .. } = &*self.state;
         let Build { constant, source, block, until, .. } = builds[index];
@@ -115,8 +116,8 @@ impl Hoister<'_> {
         (later.class, later.value.wrapping_sub(earlier.value), later.cost)
     }
 
-    pub(super) fn copied(&mut self, pair: Pair) -> i64 {
-        self.both(pair).iter().map(|build| i64::from(build.copied)).sum()
+    pub(super) fn copied(&mut self, pair: Pair) -> (i64, i64) {
+        self.both(pair).map(|build| i64::from(build.copied)).into()
     }
 
     pub(super) fn relation(&mut self, pair: Pair) -> Relation {
