@@ -14,6 +14,9 @@ mod memory;
 mod opcodes;
 #[path = "../support/mod.rs"]
 mod support;
+#[allow(dead_code, reason = "only the names are needed")]
+#[path = "../../meta/vector_opcodes.rs"]
+mod vector_opcodes;
 
 use eyot::ir::{Function, Scalar};
 use eyot::{Interpreter, Outcome};

@@ -102,7 +102,9 @@ impl Hoisting {
         let registers = [0, 1].map(|class| {
             let reserved = u32::from(class == 0 && frame_pointer);
             let saved = T::REGISTERS.callee_saved[class].count_ones() - reserved;
-            [T::REGISTERS.caller_saved[class].count_ones() + saved, saved].map(i64::from)
+            // A callee keeps only eight bytes of a register.
+            let preserved = if program.frame.widest[class] > 8 { 0 } else { saved };
+            [T::REGISTERS.caller_saved[class].count_ones() + saved, preserved].map(i64::from)
         });
         let mut hoister = Hoister {
             state: self,
