@@ -7,16 +7,20 @@ use std::collections::BTreeMap;
 
 /// A row's fields in argument order, and its assembly as the library's `Piece`s.
 fn parse<'a>(table: &'a Table, row: &Row) -> (Vec<&'a Field>, Vec<String>) {
+    parse_syntax(table, &row.name, &row.syntax)
+}
+
+fn parse_syntax<'a>(table: &'a Table, row: &str, syntax: &str) -> (Vec<&'a Field>, Vec<String>) {
     let (mut fields, mut pieces) = (Vec::<&Field>::new(), Vec::new());
-    for (nth, part) in row.syntax.split(['{', '}']).enumerate().filter(|part| !part.1.is_empty()) {
+    for (nth, part) in syntax.split(['{', '}']).enumerate().filter(|part| !part.1.is_empty()) {
         if nth % 2 == 0 {
-            pieces.push(format!("Piece::Text({part:?})"));
+            pieces.push(format!("Piece::Text({:?})", part.replace('<', "{ ").replace('>', " }")));
             continue;
         }
         let view = table.views.iter().find(|view| view.0 == part);
         let name = view.map_or(part, |view| view.1);
         let field = table.fields.iter().find(|field| field.name == name);
-        let field = field.unwrap_or_else(|| panic!("row {} names no field {name}", row.name));
+        let field = field.unwrap_or_else(|| panic!("row {row} names no field {name}"));
         let index = fields.iter().position(|known| known.name == name).unwrap_or_else(|| {
             fields.push(field);
             fields.len() - 1
@@ -24,6 +28,16 @@ fn parse<'a>(table: &'a Table, row: &Row) -> (Vec<&'a Field>, Vec<String>) {
         pieces.push(format!("Piece::Arg({index}, {})", view.map_or(&field.show, |view| &view.2)));
     }
     (fields, pieces)
+}
+
+/// For a row with a `Reuse` field: which argument that is, and before which argument a rule gives
+/// its old value. In an instruction the old value follows all the others.
+fn reused(table: &Table, row: &Row) -> Option<(usize, usize)> {
+    let fields = parse(table, row).0;
+    let index = fields.iter().position(|field| field.role == Role::Reuse)?;
+    let second = row.syntax.match_indices(&format!("{{{}}}", fields[index].name)).nth(1);
+    let before = |(at, _)| parse_syntax(table, &row.name, &row.syntax[..at]).0.len();
+    Some((index, second.map_or(fields.len(), before)))
 }
 
 /// The enums that the table's choices name, and their variants.
@@ -146,9 +160,16 @@ pub fn rows(table: &Table) -> String {
     let (mut out, mut rows) = (String::new(), String::new());
     for (op, row) in table.rows.iter().enumerate() {
         let (fields, pieces) = parse(table, row);
+        let reuse = reused(table, row).map(|(index, _)| fields[index]);
+        let old_value = reuse.map(|field| Field { role: Role::Use, ..field.clone() });
+        let args: Vec<_> = fields.iter().copied().chain(&old_value).collect();
+        let constraint = |(index, field): (usize, &&Field)| {
+            let reuse = (field.role == Role::Reuse).then(|| "Constraint::Reuse".to_owned());
+            Some(format!("({index}, {})", reuse.or(field.constraint.clone())?))
+        };
+        let constraints: Vec<_> = args.iter().enumerate().filter_map(constraint).collect();
         let mask = |test: &dyn Fn(&Field) -> bool| {
-            fields
-                .iter()
+            args.iter()
                 .enumerate()
                 .fold(0, |bits, (index, field)| bits | u8::from(test(field)) << index)
         };
@@ -161,20 +182,22 @@ pub fn rows(table: &Table) -> String {
             rows,
             "Row {{ name: {:?}, bytes: {}, bits: {bits:#x}, fixed: {:#x}, fields: &[{}], syntax: &[{}], \
              encode: ENCODE_{op}, shorten: {}, registers: {}, defs: {}, early: {}, floats: {}, vectors: {}, label: {:?}, \
-             sets_flags: {}, #[cfg(feature = \"internals\")] lengthen: {} }},",
+             constraints: &[{}], sets_flags: {}, constant: {}, #[cfg(feature = \"internals\")] lengthen: {} }},",
             row.name,
             row.bits.map_or(0, |_| if row.short_for.is_some() { 2 } else { 4 }),
             !variable,
             join(&fields, ", ", |field| field_data(field)),
             pieces.join(", "),
             shortener(table, row),
-            mask(&|field| matches!(field.role, Role::Def | Role::EarlyDef | Role::Use)),
-            mask(&|field| matches!(field.role, Role::Def | Role::EarlyDef)),
+            mask(&|field| field.role.is_written() || field.role == Role::Use),
+            mask(&|field| field.role.is_written()),
             mask(&|field| field.role == Role::EarlyDef),
             mask(&|field| field.class == 1),
             mask(&|field| field.class == 2),
             fields.iter().position(|field| field.role == Role::Label),
+            constraints.join(", "),
             row.sets_flags,
+            row.constant,
             lengthener(row, &fields),
         );
     }
@@ -191,23 +214,34 @@ pub fn terms(table: &Table) -> Generated {
     let shared = Table::new("", "").rows.len();
     for (op, row) in table.rows.iter().enumerate() {
         let (mut types, mut inputs, mut args, mut def) = (vec![], vec![], vec![], false);
-        for Field { name, role, .. } in parse(table, row).0 {
+        let reused = reused(table, row);
+        let mut old_value_at = 0;
+        for (index, Field { name, role, .. }) in parse(table, row).0.into_iter().enumerate() {
             let (ty, arg) = match role {
-                Role::Def | Role::EarlyDef if def => ("", "self.temporary().0".to_owned()),
-                Role::Def | Role::EarlyDef => ("", "def.0".to_owned()),
+                _ if role.is_written() && def => ("", "self.temporary().0".to_owned()),
+                Role::Def | Role::EarlyDef | Role::Reuse => ("", "def.0".to_owned()),
                 Role::Label => ("", "0".to_owned()),
                 Role::Use => ("Reg", format!("{name}.0")),
                 Role::Number => ("i64", format!("self.immediate({name})")),
                 Role::Size(bits) => ("Type", format!("i32::from({name}.bits() == {bits})")),
+                Role::Measured(measure) => ("Type", format!("{measure}({name})")),
                 Role::Choice(ty, _) => (*ty, format!("*{name} as i32")),
             };
-            def |= matches!(role, Role::Def | Role::EarlyDef);
+            def |= role.is_written();
             args.push(arg);
             if !ty.is_empty() {
                 types.push(ty);
                 let by_reference = if matches!(role, Role::Choice(..)) { "&" } else { "" };
                 inputs.push(format!("{name}: {by_reference}{ty}"));
             }
+            if reused.is_some_and(|(_, before)| index < before) {
+                old_value_at = inputs.len();
+            }
+        }
+        if reused.is_some() {
+            types.insert(old_value_at, "Reg");
+            inputs.insert(old_value_at, "old: Reg".to_owned());
+            args.push("old.0".to_owned());
         }
         let term = format!("{}_{}", if op < shared { "emit" } else { table.prefix }, row.name);
         line!(isle, "(decl {term} ({}) Reg) (extern constructor {term} {term})", types.join(" "));

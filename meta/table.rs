@@ -5,6 +5,8 @@
 //! in which fields first appear is the order of the arguments everywhere else. From that come the
 //! ISLE constructor, the operands for regalloc2, the encoder, the decoder and the printer.
 //!
+//! Assembly's own braces are written `<` and `>`.
+//!
 //! A *pseudo* row has operands but no bits: it is expanded after allocation.
 
 /// What an operand is to a rule, and to the register allocator.
@@ -14,13 +16,25 @@ pub enum Role {
     /// Written before the last read of the uses, so it shares no register with them.
     EarlyDef,
     Use,
+    /// Read, and then written. A rule gives the old value where the row names the field for the
+    /// second time, or else last.
+    Reuse,
     Number,
     /// Given as a type: 1 if that has so many bits.
     Size(u32),
+    /// Given as a type: what this function of the target's `rules.rs` makes of that.
+    #[allow(dead_code)]
+    Measured(&'static str),
     /// An ISLE and Rust enum: its name, then each variant's name, value and text.
     Choice(&'static str, Vec<(&'static str, i32, &'static str)>),
     /// A distance that the emitter fills in.
     Label,
+}
+
+impl Role {
+    pub fn is_written(&self) -> bool {
+        matches!(self, Self::Def | Self::EarlyDef | Self::Reuse)
+    }
 }
 
 #[derive(Clone)]
@@ -29,6 +43,8 @@ pub struct Field {
     pub role: Role,
     /// For a register, regalloc2's number for its class.
     pub class: u8,
+    /// The register that it must be, or be below, as a `Constraint` of the library.
+    pub constraint: Option<String>,
     /// For each run of bits: its lowest bit in the value, its length, and its place in the word.
     pub runs: Vec<(u32, u32, u32)>,
     pub range: (i32, i32),
@@ -52,6 +68,7 @@ pub fn field(name: &'static str, role: Role) -> Field {
         name,
         role,
         class: 0,
+        constraint: None,
         runs: Vec::new(),
         range: (i32::MIN, i32::MAX),
         excluded: None,
@@ -116,6 +133,27 @@ impl Field {
         self
     }
 
+    /// Of regalloc2's third class.
+    #[allow(dead_code)]
+    pub fn vector(mut self) -> Self {
+        self.class = 2;
+        self
+    }
+
+    /// Always this register.
+    #[allow(dead_code)]
+    pub fn only(mut self, register: u8) -> Self {
+        self.constraint = Some(format!("Constraint::Only({register})"));
+        self
+    }
+
+    /// One of the first `count` registers, a power of two.
+    #[allow(dead_code)]
+    pub fn below(mut self, count: u8) -> Self {
+        self.constraint = Some(format!("Constraint::Below({count})"));
+        self
+    }
+
     pub fn shown(mut self, show: String) -> Self {
         self.show = show;
         self
@@ -129,6 +167,8 @@ pub struct Row {
     pub syntax: String,
     /// Sets flags for the next instruction, and is one instruction with it to the allocator.
     pub sets_flags: bool,
+    /// Defines its first argument from up to four numbers alone, and so may be moved and shared.
+    pub constant: bool,
     /// The row that this is a short form of, and that row's arguments: numbers, or fields of this.
     pub short_for: Option<(&'static str, &'static str)>,
 }
@@ -205,7 +245,8 @@ impl Table {
         let syntax =
             self.macros.iter().fold(syntax.to_owned(), |text, (from, to)| text.replace(from, to));
         let name = name.replace('.', "_");
-        self.rows.push(Row { name, bits, syntax, sets_flags: false, short_for: None });
+        let (sets_flags, constant) = (false, false);
+        self.rows.push(Row { name, bits, syntax, sets_flags, constant, short_for: None });
         self.rows.last_mut().expect("just added")
     }
 
@@ -213,7 +254,7 @@ impl Table {
         self.add(name, Some(bits), syntax)
     }
 
-    pub fn pseudo(&mut self, name: &str, operands: &str) {
-        self.add(name, None, operands);
+    pub fn pseudo(&mut self, name: &str, operands: &str) -> &mut Row {
+        self.add(name, None, operands)
     }
 }

@@ -12,6 +12,7 @@ use crate::ir::{Block, Effect, Function, List, Node, Opcode, Type, Uses, Value};
 use crate::report::Report;
 use crate::{Error, Options, Result, Target};
 use regalloc2::{Operand, VReg};
+use rustc_hash::FxHashMap;
 use std::marker::PhantomData;
 
 /// How much of a value's register its users read.
@@ -44,6 +45,8 @@ pub(crate) struct Lowering {
     pub(super) param_places: Vec<Place>,
     /// Where each stack slot starts, once something has used it.
     pub(super) slot_offsets: Vec<Option<u64>>,
+    /// The registers that have been promised for values' second forms, and not yet made.
+    second_forms: FxHashMap<Value, Reg>,
 }
 
 /// What the rules work on.
@@ -77,6 +80,7 @@ impl Lowering {
         self.names.clear();
         self.names.resize(func.nodes.len(), UNNAMED);
         self.listed.clear();
+        self.second_forms.clear();
         self.slot_offsets.clear();
         self.slot_offsets.resize(func.slots.len(), None);
         let (inst, backend) = (Value::NOTHING, PhantomData);
@@ -99,7 +103,7 @@ impl Lowering {
         lower.settle_frame();
         lower.failure.map_or(Ok(()), Err)?;
         program.insts.reverse();
-        self.collect_operands::<T>(program);
+        self.collect_operands::<T>(program, options.opt_level);
         Ok(())
     }
 }
@@ -131,8 +135,9 @@ impl<T: Backend> Lower<'_, T> {
         let lasting = if block == Block::ENTRY { self.lasting_params() } else { 0 };
         for position in self.func.blocks[block.index()].insts.list.range().rev() {
             self.inst = self.func.pool[position];
+            let has_run = !self.state.second_forms.is_empty() && self.make_second_form();
             if self.state.demands[self.inst.index()] != Demand::None
-                || self.func.node(self.inst).must_run()
+                || (self.func.node(self.inst).must_run() && !has_run)
             {
                 self.in_order(Self::lower_inst);
             }
@@ -146,6 +151,35 @@ impl<T: Backend> Lower<'_, T> {
                 params.map(|&param| VReg::new(param.index(), T::class_of(self.func.ty(param))));
             self.program.blocks[index].params = List::new(&mut self.program.vreg_pool, params);
         }
+    }
+
+    /// Promises a register for `value` in another form, which is made once, where the value is.
+    #[allow(dead_code)]
+    pub fn second_form(&mut self, value: Value) -> Reg {
+        if let Some(&promised) = self.state.second_forms.get(&value) {
+            return promised;
+        }
+        let promised = self.temporary();
+        self.state.second_forms.insert(value, promised);
+        promised
+    }
+
+    /// Whether a block lists the instruction that gives `value`, so that it can have a second form.
+    #[allow(dead_code)]
+    pub fn has_own_place(&mut self, value: Value) -> bool {
+        matches!(self.func.node(value).op.effect(), Effect::Pure | Effect::Load)
+    }
+
+    /// Makes the second form of the instruction in hand, and says whether it was promised.
+    fn make_second_form(&mut self) -> bool {
+        let Some(promised) = self.state.second_forms.remove(&self.inst) else { return false };
+        self.in_order(|this| {
+            match (promised.index(), T::lower_second_form(this, this.inst).and_then(Reg::index)) {
+                (Some(promised), Some(made)) => this.state.names[promised] = made as u32 | ALIAS,
+                _ => this.fail(Error::internal("no rule makes a value's second form")),
+            }
+        });
+        true
     }
 
     /// Lets `lower` emit forwards, though the whole list is being made backwards.

@@ -163,6 +163,9 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
     fn locate(lower: &mut Lower<Self>, value: Value) -> Option<Recorded>;
     fn merged_load(lower: &mut Lower<Self>, extension: Value) -> Option<Opcode>;
     fn converting_load(lower: &mut Lower<Self>, conversion: Value) -> Option<Access>;
+    fn lower_second_form(_lower: &mut Lower<Self>, _value: Value) -> Option<Reg> {
+        None
+    }
 
     /// Whether the target has the table's short forms.
     fn shortens(_target: Target) -> bool {

@@ -2,13 +2,15 @@
 
 use super::lower::{ALIAS, Lowering, UNNAMED};
 use super::program::{Group, GroupKind, Lowered, Program, Reg};
-use super::{Backend, op};
+use super::table::{Constraint, Row};
+use super::{Backend, Inst, op};
+use crate::OptLevel;
 use crate::ir::List;
-use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, RegClass, VReg};
+use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, PReg, RegClass, VReg};
 
 impl Lowering {
     /// Groups the instructions and lists their operands, as the table describes them.
-    pub(super) fn collect_operands<T: Backend>(&mut self, program: &mut Program) {
+    pub(super) fn collect_operands<T: Backend>(&mut self, program: &mut Program, level: OptLevel) {
         let Program { insts, groups, operands, blocks, vreg_pool, vreg_count, .. } = program;
         let mut group = Group { first_inst: 0, first_operand: 0, kind: GroupKind::Plain };
         let (mut blocks, mut block_start) = (blocks.iter_mut(), 0);
@@ -38,6 +40,9 @@ impl Lowering {
                     kind,
                     pos,
                 ));
+            }
+            if !row.constraints.is_empty() {
+                constrain(row, inst, &mut operands[group.first_operand as usize..], level);
             }
             if inst.op <= op::STACK_MAP {
                 for listed in inst.args[0] as usize..(inst.args[0] + inst.args[1]) as usize {
@@ -90,5 +95,31 @@ impl Lowering {
             alias = (std::mem::replace(&mut self.names[alias], name) & !ALIAS) as usize;
         }
         VReg::new(self.names[index] as usize, class)
+    }
+}
+
+/// Applies a row's constraints to the operands of `inst`, which are the last of its `group`.
+fn constrain(row: &Row, inst: &Inst, group: &mut [Operand], level: OptLevel) {
+    let is_operand =
+        |&arg: &usize| row.registers >> arg & 1 != 0 && Reg(inst.args[arg]).index().is_some();
+    let mut pinned = 0;
+    for &(arg, constraint) in row.constraints.iter().filter(|(arg, _)| is_operand(arg)) {
+        let (last, from_here) =
+            (group.len() - 1, (arg..inst.args.len()).filter(is_operand).count());
+        let operand = &mut group[last + 1 - from_here];
+        let fixed = |number| OperandConstraint::FixedReg(PReg::new(number, operand.class()));
+        let constraint = match constraint {
+            Constraint::Reuse => OperandConstraint::Reuse(last),
+            Constraint::Only(number) => fixed(number.into()),
+            Constraint::Below(count) if level == OptLevel::Speed => {
+                OperandConstraint::Limit(count.into())
+            }
+            // Fastalloc knows no limits.
+            Constraint::Below(_) => {
+                pinned += 1;
+                fixed(pinned - 1)
+            }
+        };
+        *operand = Operand::new(operand.vreg(), constraint, operand.kind(), operand.pos());
     }
 }

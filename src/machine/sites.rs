@@ -120,7 +120,7 @@ impl<T: Backend> Lower<'_, T> {
     }
 
     fn in_any_register(&mut self, reg: Reg, ty: Type, operand: fn(regalloc2::VReg) -> Operand) {
-        if ty.is_wide() {
+        if ty.is_wide() || ty.is_vector() {
             self.refuse_location(ty);
         }
         let vreg = self.vreg(reg, ty);

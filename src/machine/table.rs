@@ -51,10 +51,23 @@ pub(crate) struct Row {
     pub vectors: u8,
     /// Which argument is the distance to a label.
     pub label: Option<usize>,
+    /// The arguments that may not be just any register of their class.
+    pub constraints: &'static [(usize, Constraint)],
     pub sets_flags: bool,
+    /// Whether it defines its first argument from the next four alone, which are numbers.
+    pub constant: bool,
     /// For a short form, the instruction that it stands for.
     #[cfg(feature = "internals")]
     pub lengthen: Option<fn(&Args) -> Inst>,
+}
+
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "no one target has every kind")]
+pub(crate) enum Constraint {
+    /// The register of the old value, which is an extra argument after the row's own.
+    Reuse,
+    Only(u8),
+    Below(u8),
 }
 
 /// What an argument may be, and where its bits go.
@@ -98,7 +111,7 @@ impl Field {
             bits | (word >> place & ((1 << length) - 1)) << low
         });
         // The bits above the runs are those that bring the value into range.
-        let top = self.runs.iter().map(|run| run.0 + run.1).max()?;
+        let top = self.runs.iter().map(|run| run.0 + run.1).max().unwrap_or(0);
         let value = self.least + ((bits as i32).wrapping_sub(self.least) & ((1 << top) - 1));
         self.accepts(value).then_some(value)
     }

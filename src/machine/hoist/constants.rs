@@ -1,6 +1,7 @@
 //! Finds the constants that a program builds, and which of them are near each other.
 
 use super::super::program::Lowered;
+use super::super::table::Row;
 use super::super::{Inst, Reg, op};
 use super::{Build, Hoister, Hoisting, Source};
 use regalloc2::RegClass;
@@ -36,7 +37,7 @@ impl Constant {
 
 impl Hoister<'_> {
     /// Lists the builds and their constants.
-    pub(super) fn find_constants(&mut self, cost: impl Fn(&Inst) -> usize) {
+    pub(super) fn find_constants(&mut self, rows: &[Row], cost: impl Fn(&Inst) -> usize) {
         let (Hoisting { builds, constants, order, .. }, program) =
             (&mut *self.state, &*self.program);
         builds.clear();
@@ -45,7 +46,7 @@ impl Hoister<'_> {
         for (block, data) in program.blocks.iter().enumerate() {
             for at in data.groups.range() {
                 let &[lowered @ Lowered { inst, .. }] = program.group_insts(at) else { continue };
-                let [_, a, b, c, ..] = inst.args;
+                let [_, a, b, c, d, ..] = inst.args;
                 let (kind, value) = match inst.op {
                     op::CONSTANT => ((inst.op, 0, 0), op::join(a, b)),
                     op::FLOAT_CONSTANT => ((inst.op, a, 0), op::join(b, c)),
@@ -54,6 +55,7 @@ impl Hoister<'_> {
                         let first = *symbols.entry(&program.symbols[b as usize]).or_insert(b);
                         ((inst.op, a, first), c.into())
                     }
+                    op if rows[usize::from(op)].constant => ((op, a, b), op::join(c, d)),
                     _ => continue,
                 };
                 let vreg = program.operands[program.groups[at].first_operand as usize].vreg();

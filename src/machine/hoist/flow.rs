@@ -35,10 +35,10 @@ pub(super) struct LoopFacts {
     pub end: usize,
     pub peaks: Peaks,
     /// For each class, the values from before it that it does not use.
-    pub passing: [i32; 2],
+    pub passing: [i32; 3],
     /// For each class, the registers given to constants: by itself, and at most by inner loops.
-    pub taken: [i32; 2],
-    pub taken_inside: [i32; 2],
+    pub taken: [i32; 3],
+    pub taken_inside: [i32; 3],
     /// The build of its table's address.
     pub table: Option<usize>,
 }

@@ -57,7 +57,7 @@ impl Hoister<'_> {
             let loops = &mut self.state.flow.loops;
             if let LoopFacts { outer: Some(outer), taken, taken_inside, .. } = loops[index] {
                 let most = &mut loops[outer].taken_inside;
-                *most = [0, 1].map(|class| most[class].max(taken[class] + taken_inside[class]));
+                *most = [0, 1, 2].map(|class| most[class].max(taken[class] + taken_inside[class]));
             }
         }
         if self.changed {

@@ -80,7 +80,7 @@ pub(crate) struct Hoister<'a> {
     options: &'a Options,
     report: &'a mut Report,
     /// For each class, how many registers there are, and how many a call preserves.
-    registers: [[i64; 2]; 2],
+    registers: [[i64; 2]; 3],
     additions: RangeInclusive<i64>,
     /// The constant that the rules are being asked about.
     subject: usize,
@@ -99,7 +99,7 @@ impl Hoisting {
             return;
         }
         let frame_pointer = options.frame_pointers || program.frame.frame_pointer;
-        let registers = [0, 1].map(|class| {
+        let registers = [0, 1, 2].map(|class| {
             let reserved = u32::from(class == 0 && frame_pointer);
             let saved = T::REGISTERS.callee_saved[class].count_ones() - reserved;
             // A callee keeps only eight bytes of a register.
@@ -117,7 +117,7 @@ impl Hoisting {
             subject: 0,
             changed: false,
         };
-        hoister.find_constants(|inst| T::cost(target, options, inst));
+        hoister.find_constants(T::ROWS, |inst| T::cost(target, options, inst));
         hoister.hoist(&lowering.layout);
     }
 }

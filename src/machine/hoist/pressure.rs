@@ -27,12 +27,12 @@ struct Span {
 /// For each class, the most values live anywhere in some code, and across any call.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Peaks {
-    anywhere: [i32; 2],
-    at_calls: Option<[i32; 2]>,
+    anywhere: [i32; 3],
+    at_calls: Option<[i32; 3]>,
 }
 
-fn greater(a: [i32; 2], b: [i32; 2]) -> [i32; 2] {
-    [a[0].max(b[0]), a[1].max(b[1])]
+fn greater(a: [i32; 3], b: [i32; 3]) -> [i32; 3] {
+    [a[0].max(b[0]), a[1].max(b[1]), a[2].max(b[2])]
 }
 
 impl Peaks {
@@ -45,7 +45,7 @@ impl Peaks {
 
     /// As the rules take it, with `more` values that are live throughout.
     pub fn pressure(self, class: RegClass, more: i32) -> Pressure {
-        let of = |counts: [i32; 2]| i64::from(counts[class as usize] + more);
+        let of = |counts: [i32; 3]| i64::from(counts[class as usize] + more);
         match self.at_calls {
             Some(at_calls) => Pressure::Calls { peak: of(self.anywhere), at_calls: of(at_calls) },
             None => Pressure::NoCalls { peak: of(self.anywhere) },
@@ -57,9 +57,9 @@ impl Peaks {
 pub(super) struct Liveness {
     spans: Vec<Span>,
     /// For each position and class, how many values are live after it.
-    live: Vec<[i32; 2]>,
+    live: Vec<[i32; 3]>,
     /// What `hold` has yet to add to `live`, as the change at each position.
-    changes: Vec<[i32; 2]>,
+    changes: Vec<[i32; 3]>,
 }
 
 impl Liveness {
@@ -68,7 +68,7 @@ impl Liveness {
         self.find_spans(program, flow);
         for counts in [&mut self.live, &mut self.changes] {
             counts.clear();
-            counts.resize(program.groups.len(), [0; 2]);
+            counts.resize(program.groups.len(), [0; 3]);
         }
         for index in 0..self.spans.len() {
             let Span { defined, end, class, .. } = self.spans[index];
@@ -83,7 +83,7 @@ impl Liveness {
         for index in (0..flow.loops.len()).rev() {
             let facts = &mut flow.loops[index];
             facts.passing =
-                [0, 1].map(|n| (facts.passing[n] + self.live[facts.start - 1][n]).max(0));
+                [0, 1, 2].map(|n| (facts.passing[n] + self.live[facts.start - 1][n]).max(0));
             if let (Some(outer), peaks) = (facts.outer, facts.peaks) {
                 flow.loops[outer].peaks.include(peaks);
             }
@@ -115,7 +115,7 @@ impl Liveness {
 
     #[inline]
     fn define(&mut self, vreg: VReg, at: usize) {
-        let (at, class) = (at as u32, u8::from(vreg.class() != RegClass::Int));
+        let (at, class) = (at as u32, vreg.class() as u8);
         self.spans[vreg.vreg()] = Span { defined: at, last_use: at, end: at, class, copied: false };
     }
 
@@ -156,11 +156,11 @@ impl Liveness {
     }
 
     pub fn settle(&mut self) {
-        let mut held = [0; 2];
+        let mut held = [0; 3];
         for (live, change) in self.live.iter_mut().zip(&mut self.changes) {
             let change = std::mem::take(change);
-            held = [held[0] + change[0], held[1] + change[1]];
-            *live = [live[0] + held[0], live[1] + held[1]];
+            held = [held[0] + change[0], held[1] + change[1], held[2] + change[2]];
+            *live = [live[0] + held[0], live[1] + held[1], live[2] + held[2]];
         }
     }
 
@@ -177,7 +177,7 @@ impl Liveness {
             if program.groups[at].kind == GroupKind::Call {
                 let operands = program.inst_operands(Inst::new(at)).iter();
                 for result in operands.filter(|operand| operand.kind() == OperandKind::Def) {
-                    live[usize::from(result.class() != RegClass::Int)] -= 1;
+                    live[result.class() as usize] -= 1;
                 }
                 peaks.include(Peaks { anywhere: live, at_calls: Some(live) });
             }
