@@ -40,7 +40,7 @@ pub struct StackMap {
     pub live_outs: Vec<LiveOut>,
     /// Where the function's own return address is.
     pub return_address: Location,
-    /// How far into a patchpoint a call returns.
+    /// How far past `offset` a call from the site returns.
     pub(crate) call_end: u32,
     /// LLVM's numbers for a statepoint's convention and flags.
     pub(crate) llvm: [u32; 2],

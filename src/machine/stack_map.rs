@@ -17,7 +17,11 @@ impl<T: Backend> Emitter<'_, T> {
         let mut map = self.record(node, first_recorded as usize, &allocations[skipped as usize..]);
         self.end_shadow();
         match node.op {
-            Opcode::Stackmap => self.out.add_stack_map(map, site.bytes),
+            Opcode::Stackmap => {
+                map.call_end =
+                    patch::call_end::<T>(site.bytes - site.bytes % T::alignment(self.target), 0);
+                self.out.add_stack_map(map, site.bytes);
+            }
             Opcode::Patchpoint => {
                 let len = call_len::<T>(self.target, site.callee);
                 let calls = len > 0 || !T::IDLE_PATCHPOINT_KEEPS_LINK;

@@ -1,7 +1,7 @@
 //! The `.llvm_stackmaps` section, version 3, as a list of fields for any output to write.
 
 use super::layout::{Layout, Placed};
-use crate::{Location, StackMap};
+use crate::{Location, SiteKind, StackMap};
 use rustc_hash::FxHashMap;
 
 pub(super) const SECTION: &str = ".llvm_stackmaps";
@@ -43,7 +43,8 @@ pub(super) fn rows(layout: &Layout) -> Vec<Row> {
         row(counts.map(|count| (count as i64, 4)), "functions, constants, records"),
     ];
     for &(index, Placed { code, .. }) in &functions {
-        let sizes = [(code.frame_size.into(), 8), (code.stack_maps.len() as i64, 8)];
+        let size = code.frame().and_then(|frame| frame.size).map_or(-1, i64::from);
+        let sizes = [(size, 8), (code.stack_maps.len() as i64, 8)];
         let mut function = row(sizes, "function, stack size, records");
         function.fields.insert(0, Field::Address(index));
         rows.push(function);
@@ -68,10 +69,18 @@ struct Records {
 
 impl Records {
     fn add(&mut self, map: &StackMap) {
-        let count = map.locations.len() as i64;
+        // A statepoint's record starts by saying how many of its locations are not roots.
+        let counts = [map.llvm[0], map.llvm[1], map.locations.len() as u32];
+        let counts = counts.into_iter().filter(|_| map.kind == SiteKind::Statepoint);
+        let roots = map.roots.iter().flat_map(|root| [root.base, root.pointer]);
+        let locations = counts
+            .map(|count| Location::Constant(count.into()))
+            .chain(map.locations.iter().copied())
+            .chain(roots);
+        let count = locations.clone().count() as i64;
         let header = [(map.id as i64, 8), (map.offset.into(), 4), (0, 2), (count, 2)];
         self.rows.push(row(header, "record: id, offset, flags, locations"));
-        for &location in &map.locations {
+        for location in locations {
             let (kind, size, register, offset) = self.encode(location);
             let fields = [(kind, 2), (size.into(), 2), (register.into(), 4), (offset.into(), 4)];
             self.rows.push(Row { meaning: Meaning::Location(location), ..row(fields, "") });
@@ -80,7 +89,14 @@ impl Records {
         if count % 2 == 1 {
             self.rows.push(row([(0, 4)], "padding"));
         }
-        self.rows.push(row([(0, 8)], "no live-outs"));
+        self.rows.push(row([(0, 2), (map.live_outs.len() as i64, 2)], "live-outs"));
+        for live in &map.live_outs {
+            let fields = [(live.register.into(), 2), (0, 1), (live.size.into(), 1)];
+            self.rows.push(row(fields, "register, size"));
+        }
+        if map.live_outs.len().is_multiple_of(2) {
+            self.rows.push(row([(0, 4)], "padding"));
+        }
     }
 
     /// The kind, size, register and offset.
