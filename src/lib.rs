@@ -34,7 +34,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use interpret::{Interpreter, Outcome};
 pub use jit::Jit;
 pub use options::{Fold, OptLevel, Options};
-pub use read::clif;
+pub use read::{clif, llvm};
 pub use report::{Firing, Rule, Stats};
 pub use stack_map::{FrameLayout, LiveOut, Location, RootLocation, SiteKind, StackMap};
 pub use target::{Arch, Target};

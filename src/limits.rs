@@ -30,6 +30,12 @@ pub(crate) const THREAD_LOCALS: usize = 1 << 28;
 pub(crate) const DATA_ALIGNMENT: usize = 1 << 28;
 /// Aliases in a chain, each of which stands for the next.
 pub(crate) const ALIASES: usize = 64;
+/// Levels of types or constants within one another, in LLVM IR.
+pub(crate) const NESTING: usize = 128;
+/// Attributes that bear on the code, in one list of LLVM IR.
+pub(crate) const ATTRIBUTES: usize = 256;
+/// Values that a module of LLVM IR may flatten to, beyond one for each byte of its text.
+pub(crate) const FLATTENED: usize = 1 << 22;
 /// Bytes of stack in the interpreter.
 pub(crate) const INTERPRETER_STACK: usize = 1 << 28;
 /// Values in all the calls that the interpreter has in progress.

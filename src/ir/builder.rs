@@ -257,6 +257,16 @@ impl Builder {
         Global::new(self.func.globals.len() - 1)
     }
 
+    /// Has every use of `old`, which no block lists, read `new` instead once the function is done.
+    pub(crate) fn replace(&mut self, old: Value, new: Value) {
+        self.variables.replace(old, new);
+    }
+
+    /// The first mistake so far.
+    pub(crate) fn mistake(&mut self) -> Result<()> {
+        self.mistake.take().map_or(Ok(()), Err)
+    }
+
     pub(super) fn fail(&mut self, message: String) -> Value {
         self.mistake.get_or_insert_with(|| self.func.blame(Error::invalid(message)));
         Value::NOTHING

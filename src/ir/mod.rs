@@ -19,6 +19,7 @@ mod print;
 mod scalar;
 mod signature;
 mod site;
+mod switch;
 mod types;
 mod uses;
 mod variables;

@@ -7,6 +7,7 @@
 
 use super::{Block, Function, List, Node, Position, Type, Value, Variable};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// Each round removes the needless parameters of one more level of nested control flow. Any that
 /// remain are correct, and folding takes most of them.
@@ -18,6 +19,8 @@ pub(super) struct Variables {
     /// The latest value of each variable in each block that mentions it.
     latest: FxHashMap<(Block, Variable), Value>,
     merges: Vec<Merge>,
+    /// Other stand-ins, each with the value that it stands for.
+    known: Vec<(Value, Value)>,
 }
 
 /// A variable's value on entry to a block.
@@ -52,12 +55,16 @@ impl Variables {
         })
     }
 
+    pub fn replace(&mut self, old: Value, new: Value) {
+        self.known.push((old, new));
+    }
+
     pub fn resolve(&mut self, func: &mut Function) {
-        if self.merges.is_empty() {
+        if self.merges.is_empty() && self.known.is_empty() {
             return;
         }
         // Each block's incoming edges, with the blocks that they leave.
-        let mut incoming = vec![Vec::new(); func.blocks.len()];
+        let mut incoming = vec![SmallVec::<[_; 2]>::new(); func.blocks.len()];
         for from in func.block_ids() {
             for edge in func.edge_list(from).range() {
                 incoming[func.edges[edge].to.index()].push((edge, from));
@@ -92,6 +99,9 @@ impl Variables {
     /// Drops the merges of fewer than two values, and gives what replaces each value.
     fn remove_needless(&mut self, func: &mut Function, inputs: &[Value]) -> Vec<Value> {
         let mut replaced: Vec<_> = (0..func.nodes.len()).map(Value::new).collect();
+        for &(old, new) in &self.known {
+            replaced[old.index()] = find(&mut replaced, new);
+        }
         let mut zeros = FxHashMap::default();
         let entry_length = func.insts(Block::ENTRY).len();
         // Stand-ins were made walking backwards, so this visits most before their readers.

@@ -1,3 +1,4 @@
 //! Readers, which turn text into functions.
 
 pub mod clif;
+pub mod llvm;

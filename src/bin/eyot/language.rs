@@ -36,8 +36,9 @@ pub fn is_llvm(path: &Path, bytes: &[u8]) -> bool {
 
 /// Reads LLVM IR, less the bodies of the `skipped` functions.
 pub fn read_llvm(bytes: &[u8], skipped: &[String]) -> eyot::Result<File> {
-    let _ = (bytes, skipped);
-    eyot::clif::read_module("llvm").map(File::from)
+    let reader =
+        skipped.iter().fold(eyot::llvm::Reader::new(), |all, name| all.skip_function(name));
+    reader.read_bytes(bytes).map(File::from)
 }
 
 /// The `test`, `set` and `target` lines of a filetest in LLVM IR, which stand in its first comments.

@@ -1,0 +1,477 @@
+//! LLVM's types, interned, and the IR types that hold their values.
+//!
+//! An integer lives in the narrowest IR integer that is wide enough, and **the bits above its
+//! width are zero**. So an `i1` is an `i8` that is 0 or 1, as the IR's comparisons give.
+
+use super::Parser;
+use super::cursor::{Mark, Name};
+use super::layout::{DataLayout, Layout, Member};
+use crate::ir::Type;
+use crate::{Error, Result};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::fmt::{self, Display, from_fn};
+
+/// A type. Two are the same exactly if they are equal.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Ty(u32);
+
+/// The widest integer that has a value in the IR.
+const WIDEST: u32 = 128;
+
+/// The types that a keyword names, which follow the integers in the table.
+static KEYWORDS: [(&str, Shape, Type); 9] = [
+    ("ptr", Shape::Pointer, Type::I64),
+    ("half", Shape::Float(Format::HALF), Type::F16),
+    ("bfloat", Shape::Float(Format::BFLOAT), Type::F16),
+    ("float", Shape::Float(Format::SINGLE), Type::F32),
+    ("double", Shape::Float(Format::DOUBLE), Type::F64),
+    ("fp128", Shape::Float(Format::QUAD), Type::F128),
+    ("token", Shape::Valueless("token"), Type::VOID),
+    ("metadata", Shape::Valueless("metadata"), Type::VOID),
+    ("label", Shape::Valueless("label"), Type::VOID),
+];
+
+const FOREIGN: [&str; 5] = ["x86_fp80", "ppc_fp128", "x86_mmx", "x86_amx", "target"];
+
+impl Ty {
+    pub const VOID: Self = Self(0);
+    pub const I1: Self = Self(1);
+    pub const I8: Self = Self(8);
+    pub const I64: Self = Self(64);
+    pub const PTR: Self = Self(WIDEST + 1);
+    pub const BFLOAT: Self = Self(WIDEST + 3);
+    pub const TOKEN: Self = Self(WIDEST + 7);
+    pub const METADATA: Self = Self(WIDEST + 8);
+    pub const LABEL: Self = Self(WIDEST + 9);
+
+    /// The width, if this is an integer of up to 128 bits.
+    #[inline]
+    pub fn int_bits(self) -> Option<u32> {
+        (1..=WIDEST).contains(&self.0).then_some(self.0)
+    }
+}
+
+/// The widths of a float's fields.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Format {
+    pub exponent: u32,
+    pub fraction: u32,
+}
+
+impl Format {
+    pub const HALF: Self = Self { exponent: 5, fraction: 10 };
+    pub const BFLOAT: Self = Self { exponent: 8, fraction: 7 };
+    pub const SINGLE: Self = Self { exponent: 8, fraction: 23 };
+    pub const DOUBLE: Self = Self { exponent: 11, fraction: 52 };
+    pub const QUAD: Self = Self { exponent: 15, fraction: 112 };
+
+    pub fn bits(self) -> u32 {
+        1 + self.exponent + self.fraction
+    }
+
+    /// The bits of positive infinity.
+    pub fn infinity(self) -> u128 {
+        ((1 << self.exponent) - 1) << self.fraction
+    }
+}
+
+pub(super) type TypeList = SmallVec<[Ty; 6]>;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Shape {
+    Int(u32),
+    Float(Format),
+    Pointer,
+    Vector {
+        lane: Ty,
+        count: u32,
+        scalable: bool,
+    },
+    Array {
+        element: Ty,
+        count: u64,
+    },
+    Struct {
+        fields: TypeList,
+        packed: bool,
+    },
+    Function {
+        result: Ty,
+        params: TypeList,
+        variadic: bool,
+    },
+    /// A named structure with no fields given, or none yet.
+    Opaque,
+    Valueless(&'static str),
+    /// A type of other machines, which may be mentioned but not used.
+    Foreign(&'static str),
+}
+
+pub(super) struct Entry<'a> {
+    shape: Shape,
+    name: Option<Name<'a>>,
+    /// What holds it, if one IR value does.
+    ir: Type,
+    pub layout: Option<Layout>,
+    /// A structure's fields, once it has its layout.
+    pub members: Box<[Member]>,
+}
+
+pub(super) struct Types<'a> {
+    entries: Vec<Entry<'a>>,
+    interned: FxHashMap<Shape, Ty>,
+    /// Each name's type and, until it is defined, where it was first mentioned.
+    named: FxHashMap<Name<'a>, (Ty, Option<Mark>)>,
+    pub data_layout: DataLayout,
+}
+
+/// The narrowest IR integer of at least `bits` bits.
+#[inline]
+pub(super) fn container(bits: u32) -> Type {
+    Type::int_of_bytes(bits.div_ceil(8).next_power_of_two())
+}
+
+impl<'a> Types<'a> {
+    pub fn new() -> Self {
+        let (interned, named) = Default::default();
+        let mut types =
+            Self { entries: Vec::new(), interned, named, data_layout: DataLayout::default() };
+        types.add(Shape::Valueless("void"), Type::VOID);
+        for bits in 1..=WIDEST {
+            types.add(Shape::Int(bits), container(bits));
+        }
+        for (_, shape, ir) in &KEYWORDS {
+            types.add(shape.clone(), *ir);
+        }
+        types
+    }
+
+    fn add(&mut self, shape: Shape, ir: Type) -> Ty {
+        self.entries.push(Entry { shape, name: None, ir, layout: None, members: Box::default() });
+        Ty(self.entries.len() as u32 - 1)
+    }
+
+    pub fn intern(&mut self, shape: Shape) -> Ty {
+        if let Some(&ty) = self.interned.get(&shape) {
+            return ty;
+        }
+        let ir = match shape {
+            Shape::Vector { lane, count, scalable } => self.vector(lane, count, scalable),
+            _ => None,
+        };
+        let ty = self.add(shape.clone(), ir.unwrap_or(Type::VOID));
+        self.interned.insert(shape, ty);
+        ty
+    }
+
+    fn vector(&self, lane: Ty, count: u32, scalable: bool) -> Option<Type> {
+        let fixed = if lane == Ty::I1 { Type::mask(count) } else { self.ir(lane).ok()?.by(count) }?;
+        if scalable { fixed.scalable() } else { Some(fixed) }
+    }
+
+    #[inline]
+    pub fn entry(&self, ty: Ty) -> &Entry<'a> {
+        &self.entries[ty.0 as usize]
+    }
+
+    pub fn entry_mut(&mut self, ty: Ty) -> &mut Entry<'a> {
+        &mut self.entries[ty.0 as usize]
+    }
+
+    #[inline]
+    pub fn shape(&self, ty: Ty) -> &Shape {
+        &self.entry(ty).shape
+    }
+
+    /// Whether one IR value holds a value of this type.
+    #[inline]
+    pub fn is_held(&self, ty: Ty) -> bool {
+        self.entry(ty).ir != Type::VOID
+    }
+
+    /// The IR type that holds a scalar or a vector.
+    #[inline]
+    pub fn ir(&self, ty: Ty) -> Result<Type> {
+        if self.is_held(ty) { Ok(self.entry(ty).ir) } else { Err(self.refusal(ty)) }
+    }
+
+    /// Says why one IR value cannot hold a `ty`.
+    #[cold]
+    pub fn refusal(&self, ty: Ty) -> Error {
+        let name = self.show(ty);
+        let refusal = Error::unsupported(format!("the type `{name}` is not supported"));
+        match self.shape(ty) {
+            Shape::Int(_) => refusal.help("integers have up to 128 bits"),
+            Shape::Vector { .. } => refusal.help(format!(
+                "a vector has up to {} lanes of up to 128 bits; if it is scalable, their number is a \
+                 power of two from 2 on",
+                Type::MAX_LANES
+            )),
+            Shape::Foreign(_) => refusal,
+            _ => Error::invalid(format!("a scalar or a vector is needed here, not `{name}`")),
+        }
+    }
+
+    /// A vector's lane, or else the type itself.
+    #[inline]
+    pub fn lane(&self, ty: Ty) -> Ty {
+        if let Shape::Vector { lane, .. } = *self.shape(ty) { lane } else { ty }
+    }
+
+    /// A vector's least number of lanes, and whether it is scalable.
+    #[inline]
+    pub fn lanes(&self, ty: Ty) -> Option<(u32, bool)> {
+        match *self.shape(ty) {
+            Shape::Vector { count, scalable, .. } => Some((count, scalable)),
+            _ => None,
+        }
+    }
+
+    /// As many of `lane` as `ty` has lanes.
+    #[inline]
+    pub fn with_lane(&mut self, ty: Ty, lane: Ty) -> Ty {
+        let Some((count, scalable)) = self.lanes(ty) else { return lane };
+        self.intern(Shape::Vector { lane, count, scalable })
+    }
+
+    /// The format of a float, or of a vector's lanes.
+    pub fn format(&self, ty: Ty) -> Option<Format> {
+        if let Shape::Float(format) = *self.shape(self.lane(ty)) { Some(format) } else { None }
+    }
+
+    /// The bits in a scalar or a vector, or else zero.
+    pub fn bits(&self, ty: Ty) -> u64 {
+        match *self.shape(ty) {
+            Shape::Int(bits) => bits.into(),
+            Shape::Float(format) => format.bits().into(),
+            Shape::Pointer => 64,
+            Shape::Vector { lane, count, .. } => self.bits(lane) * u64::from(count),
+            _ => 0,
+        }
+    }
+
+    /// How many fields or elements an aggregate has.
+    pub fn member_count(&self, ty: Ty) -> Option<u64> {
+        match self.shape(ty) {
+            Shape::Array { count, .. } => Some(*count),
+            Shape::Struct { fields, .. } => Some(fields.len() as u64),
+            _ => None,
+        }
+    }
+
+    /// The name that is mentioned first among those that nothing defines.
+    pub fn first_undefined(&self) -> Option<(&Name<'a>, Mark)> {
+        let undefined = self.named.iter().filter_map(|(name, entry)| Some((name, entry.1?)));
+        undefined.min_by_key(|(_, mark)| mark.line)
+    }
+
+    /// The type as LLVM writes it.
+    pub fn show(&self, ty: Ty) -> impl Display {
+        from_fn(move |f| self.write(f, ty))
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>, ty: Ty) -> fmt::Result {
+        let brief = |ty: Ty| from_fn(move |f| self.write_brief(f, ty));
+        let list = |types: &[Ty]| {
+            types.iter().map(|&ty| brief(ty).to_string()).collect::<Vec<_>>().join(", ")
+        };
+        match self.shape(ty) {
+            _ if self.entry(ty).name.is_some() => self.write_brief(f, ty),
+            Shape::Array { element, count } => write!(f, "[{count} x {}]", brief(*element)),
+            Shape::Struct { fields, packed: false } => write!(f, "{{ {} }}", list(fields)),
+            Shape::Struct { fields, packed: true } => write!(f, "<{{ {} }}>", list(fields)),
+            Shape::Function { result, params, variadic } => {
+                let more = if *variadic { ", ..." } else { "" };
+                write!(f, "{} ({}{more})", brief(*result), list(params))
+            }
+            _ => self.write_brief(f, ty),
+        }
+    }
+
+    /// Leaves out what an aggregate holds, which aliases can make longer than the whole text.
+    fn write_brief(&self, f: &mut fmt::Formatter<'_>, ty: Ty) -> fmt::Result {
+        if let Some(name) = &self.entry(ty).name {
+            return write!(f, "%{name}");
+        }
+        match self.shape(ty) {
+            Shape::Int(bits) => write!(f, "i{bits}"),
+            Shape::Pointer | Shape::Float(_) => {
+                f.write_str(KEYWORDS[(ty.0 - Ty::PTR.0) as usize].0)
+            }
+            Shape::Valueless(name) | Shape::Foreign(name) => f.write_str(name),
+            Shape::Vector { lane, count, scalable } => {
+                let scale = if *scalable { "vscale x " } else { "" };
+                write!(f, "<{scale}{count} x {}>", self.show(*lane))
+            }
+            Shape::Array { count, .. } => write!(f, "[{count} x ...]"),
+            _ => f.write_str("{ ... }"),
+        }
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// A type. A typed pointer is read as `ptr`.
+    #[inline]
+    pub fn ty(&mut self) -> Result<Ty> {
+        let small = |bits| (1..=u64::from(WIDEST)).contains(&bits).then_some(Ty(bits as u32));
+        let common = match self.text.peek(0) {
+            b'i' => self.text.eat_number(1, small),
+            b'p' => self.text.eat_word("ptr").then_some(Ty::PTR),
+            _ => None,
+        };
+        let ty = match common {
+            Some(ty) => ty,
+            None => self.nested(Self::uncommon_type)?,
+        };
+        if matches!(self.text.peek(0), b'*' | b'(' | b'a') { self.suffixed(ty) } else { Ok(ty) }
+    }
+
+    fn suffixed(&mut self, mut ty: Ty) -> Result<Ty> {
+        loop {
+            if self.text.eat(b'*') || self.eat_address_space()? {
+                ty = Ty::PTR;
+            } else if self.text.eat(b'(') {
+                ty = self.nested(|this| this.function_type(ty))?;
+            } else {
+                return Ok(ty);
+            }
+        }
+    }
+
+    /// Takes `addrspace(1)`. On our targets, all spaces are one.
+    pub fn eat_address_space(&mut self) -> Result<bool> {
+        let start = self.text.mark();
+        if !self.text.eat_word("addrspace") {
+            return Ok(false);
+        }
+        let space = self.text.enclosed_number()?;
+        if self.types.data_layout.has_narrow_pointers(space) {
+            let message = format!("pointers in `addrspace({space})` do not have 64 bits");
+            return Err(self.text.place(start, Error::unsupported(message)));
+        }
+        Ok(true)
+    }
+
+    fn function_type(&mut self, result: Ty) -> Result<Ty> {
+        let (mut params, mut variadic) = (TypeList::new(), false);
+        while !variadic && self.text.has_item(params.is_empty(), b')')? {
+            variadic = self.text.eat_word("...");
+            if variadic { self.text.expect(b')')? } else { params.push(self.ty()?) }
+        }
+        Ok(self.types.intern(Shape::Function { result, params, variadic }))
+    }
+
+    fn uncommon_type(&mut self) -> Result<Ty> {
+        let start = self.text.mark();
+        let shape = match self.text.peek(0) {
+            b'%' => return self.named_type(),
+            b'{' | b'<' | b'[' => self.composite()?,
+            _ if self.text.eat_word("void") => return Ok(Ty::VOID),
+            _ => {
+                let word = self.text.word();
+                if let Some(index) = KEYWORDS.iter().position(|row| row.0 == word) {
+                    return Ok(Ty(Ty::PTR.0 + index as u32));
+                }
+                let wide = word.strip_prefix('i').and_then(|bits| bits.parse().ok());
+                match (FOREIGN.iter().find(|&&name| name == word), wide) {
+                    (Some(name), _) => Shape::Foreign(name),
+                    (_, Some(bits @ WIDEST..0x80_0000)) => Shape::Int(bits),
+                    _ => {
+                        self.text.go_to(start);
+                        return Err(self.text.expected("a type"));
+                    }
+                }
+            }
+        };
+        if shape == Shape::Foreign("target") {
+            self.text.skip_group()?;
+        }
+        Ok(self.types.intern(shape))
+    }
+
+    /// A structure, an array or a vector.
+    fn composite(&mut self) -> Result<Shape> {
+        let (start, angled) = (self.text.mark(), self.text.eat(b'<'));
+        let shape = if self.text.eat(b'{') {
+            let mut fields = TypeList::new();
+            while self.text.has_item(fields.is_empty(), b'}')? {
+                fields.push(self.ty()?);
+            }
+            Shape::Struct { fields, packed: angled }
+        } else if angled {
+            let scalable = self.text.eat_word("vscale");
+            if scalable {
+                self.text.expect_word("x")?;
+            }
+            let (count, lane) = self.repetition()?;
+            let count = u32::try_from(count).unwrap_or(0);
+            if count == 0 || self.types.lanes(lane).is_some() || self.types.bits(lane) == 0 {
+                let message =
+                    "a vector needs one or more lanes of an integer, a float or a pointer";
+                return Err(self.text.place(start, Error::invalid(message)));
+            }
+            Shape::Vector { lane, count, scalable }
+        } else {
+            self.text.expect(b'[')?;
+            let (count, element) = self.repetition()?;
+            self.text.expect(b']')?;
+            Shape::Array { element, count }
+        };
+        if angled {
+            self.text.expect(b'>')?;
+        }
+        Ok(shape)
+    }
+
+    /// `4 x i32`
+    fn repetition(&mut self) -> Result<(u64, Ty)> {
+        let count = self.text.number()?;
+        self.text.expect_word("x")?;
+        Ok((count, self.ty()?))
+    }
+
+    fn named_type(&mut self) -> Result<Ty> {
+        let (start, name) = (self.text.mark(), self.text.name(b'%')?);
+        if let Some(&(ty, _)) = self.types.named.get(&name) {
+            return Ok(ty);
+        }
+        if self.outlined {
+            return Err(self.text.place(start, undefined(&name)));
+        }
+        Ok(self.add_named(name, start))
+    }
+
+    fn add_named(&mut self, name: Name<'a>, mention: Mark) -> Ty {
+        let ty = self.types.add(Shape::Opaque, Type::VOID);
+        self.types.entry_mut(ty).name = Some(name.clone());
+        self.types.named.insert(name, (ty, Some(mention)));
+        ty
+    }
+
+    /// `%name = type { i32, ptr }`
+    pub fn type_definition(&mut self) -> Result<()> {
+        let (start, name) = (self.text.mark(), self.text.name(b'%')?);
+        self.text.expect(b'=')?;
+        self.text.expect_word("type")?;
+        let body = if self.text.eat_word("opaque") { None } else { Some(self.ty()?) };
+        let shape = body.map_or(Shape::Opaque, |body| self.types.shape(body).clone());
+        let alias = body.filter(|_| !matches!(shape, Shape::Struct { .. } | Shape::Opaque));
+        let ty = match (self.types.named.get(&name), alias) {
+            (Some((_, None)), _) => return Err(Error::defined_twice(format_args!("%{name}"))),
+            (Some(_), Some(_)) => {
+                let message = format!("%{name} is used before it is defined, but is no structure");
+                return Err(Error::invalid(message).help("move its definition up"));
+            }
+            (Some(&(ty, _)), None) | (None, Some(ty)) => ty,
+            (None, None) => self.add_named(name.clone(), start),
+        };
+        self.types.entry_mut(ty).shape = shape;
+        self.types.named.insert(name, (ty, None));
+        Ok(())
+    }
+}
+
+pub(super) fn undefined(name: &Name<'_>) -> Error {
+    Error::invalid(format!("the type %{name} is not defined"))
+}
