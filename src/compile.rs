@@ -2,10 +2,10 @@
 
 use crate::fold::{Folder, Needs};
 use crate::ir::{Attributes, Function, Signature};
-use crate::machine::{Allocator, Backend, Emission, Hoisting, Lowering, Program};
+use crate::machine::{Allocator, Backend, Emission, Flow, Hoisting, Lowering, Program};
 use crate::report::{Report, Stage};
 use crate::target::backend::with_backend;
-use crate::{Code, Firing, Options, Result, Stats, Target};
+use crate::{Code, Firing, OptLevel, Options, Result, Stats, Target};
 use std::time::Instant;
 
 /// Compiles functions for one target. Keep it: it reuses its memory from one to the next.
@@ -32,6 +32,7 @@ pub struct Context {
     folder: Folder,
     folded: Function,
     lowering: Lowering,
+    flow: Flow,
     hoisting: Hoisting,
     program: Program,
     allocator: Allocator,
@@ -49,6 +50,7 @@ impl Context {
             folder: Folder::default(),
             folded: Function::new("".into(), Signature::new(&[], &[])),
             lowering: Lowering::default(),
+            flow: Flow::default(),
             hoisting: Hoisting::default(),
             program: Program::default(),
             allocator: with_backend!(target.arch(), T => Allocator::new::<T>()),
@@ -71,7 +73,10 @@ impl Context {
         self.lowering.run::<T>(folded, program, *target, options, report)?;
         report.finished(Stage::Lower);
 
-        self.hoisting.run::<T>((folded, &self.lowering, program), *target, options, report);
+        if options.opt_level == OptLevel::Speed {
+            self.flow.compute(folded, &self.lowering, program);
+            self.hoisting.run::<T>((folded, &self.flow, program), *target, options, report);
+        }
         report.finished(Stage::Hoist);
 
         let allocation = self.allocator.run::<T>(program, options)?;

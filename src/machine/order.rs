@@ -1,5 +1,6 @@
 //! Decides, after allocation, which blocks are emitted and in what order.
 
+use super::chains::Chains;
 use super::{Program, op};
 use regalloc2::Output;
 
@@ -7,6 +8,7 @@ use regalloc2::Output;
 pub(super) struct Order {
     pub blocks: Vec<Placed>,
     pub emitted: Vec<u32>,
+    chains: Chains,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,10 +47,13 @@ impl Order {
             (self.blocks[index].first_edit, self.blocks[index].forward) = (edit as u32, forward);
         }
         self.emitted.clear();
+        self.chains.link(program, &self.blocks);
         for cold in [false, true] {
-            let kept =
-                (0..count as u32).filter(|&index| self.blocks[index as usize].forward == index);
-            self.emitted.extend(kept.filter(|&index| program.blocks[index as usize].cold == cold));
+            for index in (0..count).filter(|&index| program.blocks[index].cold == cold) {
+                if self.blocks[index].forward as usize == index {
+                    self.chains.take(index, &mut self.emitted);
+                }
+            }
         }
         for (index, block) in program.blocks.iter().enumerate() {
             if program.group_insts(block.groups.range().end - 1)[0].inst.op == op::SWITCH {

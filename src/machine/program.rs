@@ -69,6 +69,8 @@ pub(crate) struct MachineBlock {
     /// What its jump passes. Other branches pass nothing.
     pub args: List,
     pub cold: bool,
+    /// How often it is expected to run for each call of the function. Zero at `-O0`.
+    pub frequency: f32,
 }
 
 /// What the frame must provide.

@@ -1,8 +1,9 @@
 //! Offers each loop's constants to the rules, and moves those that they place.
 
+use super::super::flow::{Loop, LoopFacts};
 use super::super::op;
 use super::super::program::Lowered;
-use super::flow::{Loop, LoopFacts};
+use super::pressure::Peaks;
 use super::rules::{self, Place, Pressure};
 use super::{Constant, Hoister, Hoisting, Source, percent};
 use regalloc2::RegClass;
@@ -11,6 +12,19 @@ use std::collections::BinaryHeap;
 
 /// How many constants a table may have. Both targets reach them all with one load.
 const TABLE_ENTRIES: i32 = 256;
+
+/// What takes a loop's registers.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Budget {
+    pub peaks: Peaks,
+    /// For each class, the values from before the loop that it does not use.
+    pub passing: [i32; 3],
+    /// For each class, the registers given to constants: by the loop, and at most by inner ones.
+    taken: [i32; 3],
+    taken_inside: [i32; 3],
+    /// The build of its table's address.
+    table: Option<usize>,
+}
 
 /// The builds of one constant in one loop.
 #[derive(Clone, Copy)]
@@ -29,13 +43,14 @@ pub(crate) struct Uses {
 
 impl Hoister<'_> {
     pub(super) fn leave_loops(&mut self) {
+        let flow = self.flow;
         let within = |state: &Hoisting, build: usize| {
             let data = &state.builds[build];
-            Some((state.flow.blocks[data.block].within?, data.constant, build))
+            Some((flow.blocks[data.block].within?, data.constant, build))
         };
         let builds = 0..self.state.builds.len();
         let mut waiting: BinaryHeap<_> = builds.filter_map(|b| within(self.state, b)).collect();
-        for index in (0..self.state.flow.loops.len()).rev() {
+        for index in (0..flow.loops.len()).rev() {
             self.state.order.clear();
             while waiting.peek().is_some_and(|&(within, ..)| within == index) {
                 self.state.order.extend(waiting.pop().map(|(.., build)| build));
@@ -54,9 +69,9 @@ impl Hoister<'_> {
                     None => {}
                 }
             }
-            let loops = &mut self.state.flow.loops;
-            if let LoopFacts { outer: Some(outer), taken, taken_inside, .. } = loops[index] {
-                let most = &mut loops[outer].taken_inside;
+            if let Some(outer) = flow.loops[index].outer {
+                let Budget { taken, taken_inside, .. } = self.state.budgets[index];
+                let most = &mut self.state.budgets[outer].taken_inside;
                 *most = [0, 1, 2].map(|class| most[class].max(taken[class] + taken_inside[class]));
             }
         }
@@ -67,14 +82,15 @@ impl Hoister<'_> {
 
     /// Sums up the builds in `order`, which are grouped by constant, and puts the worthiest first.
     fn rank_uses(&mut self, index: Loop) {
-        let Hoisting { builds, constants, flow, order, uses, .. } = &mut *self.state;
-        let entries = flow.blocks[flow.loops[index].preheader].frequency;
+        let Hoisting { builds, constants, order, uses, .. } = &mut *self.state;
+        let blocks = &self.program.blocks;
+        let entries = blocks[self.flow.loops[index].preheader].frequency;
         let mut first = 0;
         uses.clear();
         for same in order.chunk_by(|&a, &b| builds[a].constant == builds[b].constant) {
             let runs = |only_copies: bool| {
                 let chosen = same.iter().map(|&b| &builds[b]).filter(|b| b.copied || !only_copies);
-                percent(chosen.map(|build| flow.blocks[build.block].frequency).sum(), entries)
+                percent(chosen.map(|build| blocks[build.block].frequency).sum(), entries)
             };
             uses.push(Uses {
                 constant: builds[same[0]].constant,
@@ -104,9 +120,8 @@ impl Hoister<'_> {
     /// Gives `constant` a register for the whole loop.
     fn build_before(&mut self, index: Loop, constant: usize) -> usize {
         let class = self.state.constants[constant].class as usize;
-        let facts = &mut self.state.flow.loops[index];
-        facts.taken[class] += 1;
-        let LoopFacts { preheader, start, end, .. } = *facts;
+        self.state.budgets[index].taken[class] += 1;
+        let LoopFacts { preheader, start, end, .. } = self.flow.loops[index];
         self.state.liveness.hold(start..end, class);
         self.add_build(constant, preheader, self.end_of(preheader), end)
     }
@@ -119,14 +134,14 @@ impl Hoister<'_> {
 
     fn add_to_table(&mut self, index: Loop, uses: Uses) {
         let Constant { lowered, value, .. } = self.state.constants[uses.constant];
-        let table = self.state.flow.loops[index].table.unwrap_or_else(|| {
+        let table = self.state.budgets[index].table.unwrap_or_else(|| {
             let inst =
                 op::constant_table(lowered.inst.args[0], self.program.tabled.len() as i32, 0);
             let constant = self.state.constants.len();
             self.state.constants.push(Constant::table(Lowered { inst, ..lowered }, constant));
             self.build_before(index, constant)
         });
-        self.state.flow.loops[index].table = Some(table);
+        self.state.budgets[index].table = Some(table);
         let address = &mut self.state.constants[self.state.builds[table].constant];
         let count = &mut address.lowered.inst.args[2];
         if *count < TABLE_ENTRIES {
@@ -137,20 +152,20 @@ impl Hoister<'_> {
     }
 
     pub(super) fn pressure(&mut self, index: Loop, class: RegClass) -> Pressure {
-        let (facts, n) = (&self.state.flow.loops[index], class as usize);
+        let (facts, n) = (&self.state.budgets[index], class as usize);
         facts.peaks.pressure(class, facts.taken[n] + facts.taken_inside[n] - facts.passing[n])
     }
 
     pub(super) fn passing_through(&mut self, index: Loop, class: RegClass) -> i64 {
-        self.state.flow.loops[index].passing[class as usize].into()
+        self.state.budgets[index].passing[class as usize].into()
     }
 
     pub(super) fn is_innermost(&mut self, index: Loop) -> bool {
-        !self.state.flow.loops[index].has_inner
+        !self.flow.loops[index].has_inner
     }
 
     pub(super) fn has_table(&mut self, index: Loop) -> bool {
-        self.state.flow.loops[index].table.is_some()
+        self.state.budgets[index].table.is_some()
     }
 
     pub(super) fn uses(&mut self, uses: Uses) -> (RegClass, i64, i64, i64) {

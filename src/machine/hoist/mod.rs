@@ -4,15 +4,14 @@
 //! one again. This pass runs between the two. A *position* is the index of a group of the program.
 
 mod constants;
-mod flow;
 mod loops;
 mod pressure;
 mod rewrite;
 mod sharing;
 
-use super::blocks::Layout;
 use super::edit::Editor;
-use super::{Backend, Lowering, Program};
+use super::flow::{Flow, Loop};
+use super::{Backend, Program};
 use crate::ir::Function;
 use crate::report::Report;
 use crate::{Fold, Options, Target};
@@ -26,7 +25,7 @@ mod rules {
 }
 
 // What the rules name.
-use {flow::Loop, loops::Uses, sharing::Pair};
+use {loops::Uses, sharing::Pair};
 type C<'a> = Hoister<'a>;
 const INTEGERS: RegClass = RegClass::Int;
 
@@ -62,7 +61,8 @@ pub(crate) struct Hoisting {
     constants: Vec<Constant>,
     /// First those that lowering made, in order.
     builds: Vec<Build>,
-    flow: flow::Flow,
+    /// One for each loop.
+    budgets: Vec<loops::Budget>,
     liveness: pressure::Liveness,
     /// Indices of builds, in whatever order a step needs.
     order: Vec<usize>,
@@ -77,6 +77,7 @@ pub(crate) struct Hoister<'a> {
     state: &'a mut Hoisting,
     program: &'a mut Program,
     func: &'a Function,
+    flow: &'a Flow,
     options: &'a Options,
     report: &'a mut Report,
     /// For each class, how many registers there are, and how many a call preserves.
@@ -90,7 +91,7 @@ pub(crate) struct Hoister<'a> {
 impl Hoisting {
     pub fn run<T: Backend>(
         &mut self,
-        (func, lowering, program): (&Function, &Lowering, &mut Program),
+        (func, flow, program): (&Function, &Flow, &mut Program),
         target: Target,
         options: &Options,
         report: &mut Report,
@@ -110,6 +111,7 @@ impl Hoisting {
             state: self,
             program,
             func,
+            flow,
             options,
             report,
             registers,
@@ -118,19 +120,20 @@ impl Hoisting {
             changed: false,
         };
         hoister.find_constants(T::ROWS, |inst| T::cost(target, options, inst));
-        hoister.hoist(&lowering.layout);
+        hoister.hoist();
     }
 }
 
 impl Hoister<'_> {
-    fn hoist(&mut self, layout: &Layout) {
+    fn hoist(&mut self) {
         let lowered = self.state.builds.len();
-        if lowered == 0 || (self.state.flow.is_straight(self.program) && !self.has_relatives()) {
+        if lowered == 0 || (self.flow.loops.is_empty() && !self.has_relatives()) {
             return;
         }
-        let Hoisting { flow, liveness, builds, .. } = &mut *self.state;
-        flow.compute(self.func, layout, self.program);
-        liveness.compute(self.program, flow);
+        let Hoisting { budgets, liveness, builds, .. } = &mut *self.state;
+        budgets.clear();
+        budgets.resize(self.flow.loops.len(), loops::Budget::default());
+        liveness.compute(self.program, self.flow, budgets);
         for build in builds {
             (build.until, build.copied) = liveness.last_use(build.vreg);
         }
@@ -183,6 +186,6 @@ impl Hoister<'_> {
 }
 
 /// One frequency for 100 of another.
-fn percent(part: f64, whole: f64) -> i64 {
+fn percent(part: f32, whole: f32) -> i64 {
     (100.0 * part / whole).round().min(1e12) as i64
 }

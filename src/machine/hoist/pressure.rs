@@ -4,8 +4,9 @@
 //! uses it. That is too much where other paths lie in between, but takes only one pass.
 
 use super::super::Program;
+use super::super::flow::{Flow, Loop};
 use super::super::program::GroupKind;
-use super::flow::{Flow, Loop};
+use super::loops::Budget;
 use super::rules::Pressure;
 use regalloc2::{Function, Inst, OperandConstraint, OperandKind, RegClass, VReg};
 use std::ops::Range;
@@ -18,7 +19,6 @@ struct Span {
     defined: u32,
     last_use: u32,
     end: u32,
-    /// Which count it is in. A vector counts as a float, whose registers it may share.
     class: u8,
     /// Whether its last use wants it in some other register.
     copied: bool,
@@ -64,8 +64,8 @@ pub(super) struct Liveness {
 
 impl Liveness {
     /// Also fills in each loop's peaks and what passes through it.
-    pub fn compute(&mut self, program: &Program, flow: &mut Flow) {
-        self.find_spans(program, flow);
+    pub fn compute(&mut self, program: &Program, flow: &Flow, budgets: &mut [Budget]) {
+        self.find_spans(program, flow, budgets);
         for counts in [&mut self.live, &mut self.changes] {
             counts.clear();
             counts.resize(program.groups.len(), [0; 3]);
@@ -77,20 +77,20 @@ impl Liveness {
         self.settle();
         for (block, facts) in program.blocks.iter().zip(&flow.blocks) {
             if let Some(within) = facts.within {
-                flow.loops[within].peaks.include(self.peaks(program, block.groups.range()));
+                budgets[within].peaks.include(self.peaks(program, block.groups.range()));
             }
         }
-        for index in (0..flow.loops.len()).rev() {
-            let facts = &mut flow.loops[index];
-            facts.passing =
-                [0, 1, 2].map(|n| (facts.passing[n] + self.live[facts.start - 1][n]).max(0));
-            if let (Some(outer), peaks) = (facts.outer, facts.peaks) {
-                flow.loops[outer].peaks.include(peaks);
+        for (index, facts) in flow.loops.iter().enumerate().rev() {
+            let (budget, entering) = (&mut budgets[index], self.live[facts.start - 1]);
+            budget.passing =
+                [0, 1, 2].map(|class| (budget.passing[class] + entering[class]).max(0));
+            if let (Some(outer), peaks) = (facts.outer, budget.peaks) {
+                budgets[outer].peaks.include(peaks);
             }
         }
     }
 
-    fn find_spans(&mut self, program: &Program, flow: &mut Flow) {
+    fn find_spans(&mut self, program: &Program, flow: &Flow, budgets: &mut [Budget]) {
         self.spans.clear();
         self.spans.resize(program.vreg_count, Span::default());
         for (index, block) in program.blocks.iter().enumerate() {
@@ -103,12 +103,14 @@ impl Liveness {
                     let fixed = matches!(operand.constraint(), OperandConstraint::FixedReg(_));
                     match operand.kind() {
                         OperandKind::Def => self.define(operand.vreg(), at),
-                        OperandKind::Use => self.read(operand.vreg(), at, fixed, within, flow),
+                        OperandKind::Use => {
+                            self.read(operand.vreg(), at, fixed, within, flow, budgets)
+                        }
                     }
                 }
             }
             for &arg in &program.vreg_pool[block.args.range()] {
-                self.read(arg, positions.end - 1, true, within, flow);
+                self.read(arg, positions.end - 1, true, within, flow, budgets);
             }
         }
     }
@@ -126,18 +128,17 @@ impl Liveness {
         at: usize,
         copied: bool,
         mut within: Option<Loop>,
-        flow: &mut Flow,
+        flow: &Flow,
+        budgets: &mut [Budget],
     ) {
         let span = &mut self.spans[vreg.vreg()];
         for _ in 0..MAX_LOOPS {
-            let Some(facts) = within.map(|within| &mut flow.loops[within]) else { break };
-            if span.last_use as usize >= facts.start {
-                break;
-            }
+            let is_new = |&index: &Loop| (span.last_use as usize) < flow.loops[index].start;
+            let Some(index) = within.filter(is_new) else { break };
             // This is the loop's first use of a value from before it.
-            facts.passing[usize::from(span.class)] -= 1;
-            span.end = span.end.max(facts.end as u32);
-            within = facts.outer;
+            budgets[index].passing[usize::from(span.class)] -= 1;
+            span.end = span.end.max(flow.loops[index].end as u32);
+            within = flow.loops[index].outer;
         }
         (span.last_use, span.end, span.copied) = (at as u32, span.end.max(at as u32), copied);
     }

@@ -56,7 +56,7 @@ impl Hoister<'_> {
         // Equal constants go first, as they need no addition.
         for equal in [true, false] {
             for earlier in earlier.iter_mut() {
-                let Hoisting { builds, flow, .. } = &*self.state;
+                let (builds, flow) = (&self.state.builds, self.flow);
                 let (a, b) = (&builds[*earlier], &builds[later]);
                 if (a.constant == b.constant) != equal {
                     continue;
@@ -107,8 +107,8 @@ impl Hoister<'_> {
         pair.meet.map_or(earlier.until, |meet| self.end_of(meet)).min(later.at)..later.at
     }
 
-    fn frequency(&self, block: usize) -> f64 {
-        self.state.flow.blocks[block].frequency
+    fn frequency(&self, block: usize) -> f32 {
+        self.program.blocks[block].frequency
     }
 
     pub(super) fn pair(&mut self, pair: Pair) -> (RegClass, i64, i64) {
@@ -145,7 +145,7 @@ impl Hoister<'_> {
     }
 
     pub(super) fn pressure_between(&mut self, pair: Pair) -> Option<Pressure> {
-        let (Hoisting { flow, liveness, .. }, [earlier, later]) = (&*self.state, self.both(pair));
+        let (flow, liveness, [earlier, later]) = (self.flow, &self.state.liveness, self.both(pair));
         let (built, held) = match pair.meet {
             Some(meet) => (self.end_of(meet), self.end_of(meet)),
             None => (earlier.at, earlier.until),

@@ -1,14 +1,13 @@
 //! The loops and dominators of the machine blocks, and how often each block may be expected to run.
 
-use super::super::Program;
-use super::super::blocks::{Layout, Origin};
-use super::pressure::Peaks;
+use super::blocks::Origin;
+use super::{Lowering, Program};
 use crate::ir::Function;
 use crate::ir::cfg::{Cfg, NONE};
 
 /// How often a loop is taken to go round, and how much rarer a cold successor is than another.
-const TRIPS: f64 = 16.0;
-const COLD: f64 = 1024.0;
+const TRIPS: f32 = 16.0;
+const COLD: f32 = 1024.0;
 
 /// A loop's index. Outer loops come first.
 pub(super) type Loop = usize;
@@ -20,10 +19,9 @@ pub(super) struct BlockFacts {
     is_edge: bool,
     /// The innermost loop around it.
     pub within: Option<Loop>,
-    pub frequency: f64,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct LoopFacts {
     header: usize,
     /// The header's immediate dominator.
@@ -33,39 +31,27 @@ pub(super) struct LoopFacts {
     /// The positions from its first block to its last, which may take in some that are not its own.
     pub start: usize,
     pub end: usize,
-    pub peaks: Peaks,
-    /// For each class, the values from before it that it does not use.
-    pub passing: [i32; 3],
-    /// For each class, the registers given to constants: by itself, and at most by inner loops.
-    pub taken: [i32; 3],
-    pub taken_inside: [i32; 3],
-    /// The build of its table's address.
-    pub table: Option<usize>,
 }
 
 #[derive(Default)]
-pub(super) struct Flow {
+pub(crate) struct Flow {
     cfg: Cfg,
     /// The machine block of each rank.
     of_rank: Vec<usize>,
-    pub blocks: Vec<BlockFacts>,
-    pub loops: Vec<LoopFacts>,
+    pub(super) blocks: Vec<BlockFacts>,
+    pub(super) loops: Vec<LoopFacts>,
 }
 
 impl Flow {
-    /// Whether no edge goes back.
-    pub fn is_straight(&self, program: &Program) -> bool {
-        (0..program.blocks.len()).all(|from| program.succs(from).iter().all(|to| to.index() > from))
-    }
-
-    pub fn compute(&mut self, func: &Function, layout: &Layout, program: &Program) {
+    /// Also sets the frequency of each of the program's blocks.
+    pub fn compute(&mut self, func: &Function, lowering: &Lowering, program: &mut Program) {
         self.cfg.compute(func);
         self.cfg.find_loops();
         self.of_rank.resize(self.cfg.order.len(), 0);
         self.blocks.clear();
         self.loops.clear();
         let mut rank = 0;
-        for (index, origin) in layout.origins.iter().enumerate() {
+        for (index, origin) in lowering.layout.origins.iter().enumerate() {
             // An edge is in the loop that it leads to, and comes right after the block it leaves.
             let (home, is_edge) = match *origin {
                 Origin::Edge(edge) => (self.cfg.rank(func.edges[edge].to), true),
@@ -83,7 +69,7 @@ impl Flow {
             if let Some(within) = within {
                 self.loops[within].end = positions.end;
             }
-            self.blocks.push(BlockFacts { rank, is_edge, within, frequency: 0.0 });
+            self.blocks.push(BlockFacts { rank, is_edge, within });
         }
         for index in (0..self.loops.len()).rev() {
             if let LoopFacts { outer: Some(outer), end, .. } = self.loops[index] {
@@ -111,38 +97,38 @@ impl Flow {
     }
 
     /// A branch goes each way alike, unless one is cold or leaves the loop.
-    fn estimate_frequencies(&mut self, program: &Program) {
-        self.blocks[0].frequency = 1.0;
-        for index in 0..self.blocks.len() {
-            let BlockFacts { within, frequency, .. } = self.blocks[index];
+    fn estimate_frequencies(&self, program: &mut Program) {
+        let Program { blocks, block_pool, .. } = program;
+        blocks[0].frequency = 1.0;
+        for (index, &BlockFacts { within, .. }) in self.blocks.iter().enumerate() {
             // A loop with several exits would otherwise seem to be left more often than entered.
             let frequency = match within.map(|within| self.loops[within].header) {
-                Some(header) if header == index => frequency * TRIPS,
-                header => frequency.min(self.blocks[header.unwrap_or(0)].frequency),
+                Some(header) if header == index => blocks[index].frequency * TRIPS,
+                header => blocks[index].frequency.min(blocks[header.unwrap_or(0)].frequency),
             };
-            let frequency = frequency.clamp(1e-100, 1e100);
-            self.blocks[index].frequency = frequency;
-            let weight = |blocks: &[BlockFacts], to: usize| match () {
-                _ if program.blocks[to].cold => 1.0 / COLD,
-                _ if blocks[to].within < within => 1.0 / (TRIPS - 1.0),
+            let frequency = frequency.clamp(1e-30, 1e30);
+            blocks[index].frequency = frequency;
+            let weight = |to: usize, cold: bool| match (cold, self.blocks[to].within < within) {
+                (true, _) => 1.0 / COLD,
+                (_, true) => 1.0 / (TRIPS - 1.0),
                 _ => 1.0,
             };
-            let succs = program.succs(index).iter().map(|to| to.index());
-            let total: f64 = succs.clone().map(|to| weight(&self.blocks, to)).sum();
+            let succs = block_pool[blocks[index].succs.range()].iter().map(|to| to.index());
+            let total: f32 = succs.clone().map(|to| weight(to, blocks[to].cold)).sum();
             for to in succs.filter(|&to| to > index) {
-                self.blocks[to].frequency += frequency * weight(&self.blocks, to) / total;
+                blocks[to].frequency += frequency * (weight(to, blocks[to].cold) / total);
             }
         }
     }
 
     /// Whether every path to the block `below` passes another block, `above`.
-    pub fn dominates(&self, above: usize, below: usize) -> bool {
+    pub(super) fn dominates(&self, above: usize, below: usize) -> bool {
         let (above, below) = (&self.blocks[above], &self.blocks[below]);
         !above.is_edge && self.cfg.dominates(above.rank, below.rank)
     }
 
     /// The nearest block, other than an edge, that dominates both.
-    pub fn meet(&self, a: usize, b: usize) -> usize {
+    pub(super) fn meet(&self, a: usize, b: usize) -> usize {
         self.of_rank[self.cfg.meet(self.blocks[a].rank, self.blocks[b].rank) as usize]
     }
 }
