@@ -36,7 +36,7 @@ pub(crate) const NESTING: usize = 128;
 pub(crate) const ATTRIBUTES: usize = 256;
 /// Values that a module of LLVM IR may flatten to, beyond one for each byte of its text.
 pub(crate) const FLATTENED: usize = 1 << 22;
-/// Bytes of stack in the interpreter.
+/// Bytes of stack, or of data, in the interpreter.
 pub(crate) const INTERPRETER_STACK: usize = 1 << 28;
 /// Values in all the calls that the interpreter has in progress.
 pub(crate) const INTERPRETER_VALUES: usize = 1 << 25;

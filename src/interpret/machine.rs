@@ -58,7 +58,7 @@ pub(super) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(program: &'a Interpreter<'a>) -> Self {
+    pub fn new(program: &'a Interpreter<'a>, data: Vec<u8>) -> Self {
         let (frames, values, passed, vectors, passed_vectors, layouts) = Default::default();
         Self {
             program,
@@ -68,12 +68,22 @@ impl<'a> Machine<'a> {
             vectors,
             passed_vectors,
             layouts,
-            memory: Memory::new(),
+            memory: Memory::new(data),
             steps: 0,
         }
     }
 
-    pub fn run(mut self, index: usize, args: &[Scalar]) -> Result<Vec<Scalar>, Stop> {
+    pub fn into_data(self) -> Vec<u8> {
+        self.memory.data
+    }
+
+    /// The address of a function or of data.
+    pub fn address(&self, name: &str) -> Result<u64> {
+        let data = self.program.addresses.get(name);
+        data.map_or_else(|| self.find(name).map(address_of), |&address| Ok(address))
+    }
+
+    pub fn run(&mut self, index: usize, args: &[Scalar]) -> Result<Vec<Scalar>, Stop> {
         self.passed.extend(args);
         let vectors = args.iter().filter(|arg| arg.ty().is_vector());
         self.passed_vectors.extend(vectors.map(|arg| arg.lanes().collect()));
@@ -88,7 +98,7 @@ impl<'a> Machine<'a> {
         for ((result, passed), lanes) in vectors.zip(&self.passed_vectors) {
             *passed = Scalar::from_lanes(result.ty, lanes);
         }
-        Ok(self.passed)
+        Ok(std::mem::take(&mut self.passed))
     }
 
     fn get(&self, frame: &Frame, value: Value) -> Scalar {
@@ -193,7 +203,7 @@ impl<'a> Machine<'a> {
                 let slot = frame.slots + self.layouts[&frame.index].offsets[node.tag as usize];
                 slot.wrapping_add_signed(node.get::<i32>().into())
             }
-            FuncAddr => address_of(self.find(&func.callees[node.get::<FuncRef>().index()].name)?),
+            FuncAddr => self.address(&func.callees[node.get::<FuncRef>().index()].name)?,
             SymbolValue | TlsValue => self.global(frame, node.get())?,
             GetFramePointer => frame.record,
             GetStackPointer => self.memory.pointer,
@@ -260,7 +270,7 @@ impl<'a> Machine<'a> {
                 Ok(found.map_or(0, |(_, &value)| self.get(frame, value).bits() as u64))
             }
             GlobalData::Symbol { ref name, offset, .. } => {
-                Ok(address_of(self.find(name)?).wrapping_add_signed(offset))
+                Ok(self.address(name)?.wrapping_add_signed(offset))
             }
             GlobalData::Add { offset, .. } => Ok(base.wrapping_add_signed(offset)),
             GlobalData::Load { offset, flags, .. } => {

@@ -1,4 +1,4 @@
-//! The only memory that interpreted code can reach: a stack, at addresses of its own.
+//! The only memory that interpreted code can reach: a stack and data, at addresses of its own.
 
 use super::Stop;
 use crate::ir::{Function, MemFlags, Scalar, Type};
@@ -6,6 +6,9 @@ use crate::{Error, Result, limits};
 
 /// The address just above the stack. It is aligned for any slot.
 pub(super) const TOP: u64 = 0x7000_0000_0000;
+
+/// Where data starts: aligned for any, and near enough to functions for a distance of 32 bits.
+pub(super) const DATA: u64 = 0x4000_0000;
 
 /// Where a function's slots are, from the bottom of its frame.
 pub(super) struct Layout {
@@ -32,11 +35,13 @@ pub(super) struct Memory {
     pub pointer: u64,
     /// Ends at `TOP`.
     bytes: Vec<u8>,
+    /// Starts at `DATA`.
+    pub data: Vec<u8>,
 }
 
 impl Memory {
-    pub fn new() -> Self {
-        Self { pointer: TOP, bytes: Vec::new() }
+    pub fn new(data: Vec<u8>) -> Self {
+        Self { pointer: TOP, bytes: Vec::new(), data }
     }
 
     /// Moves the stack pointer down by at least `size`, to a multiple of `align`.
@@ -56,6 +61,9 @@ impl Memory {
 
     /// The `len` bytes at `address`, if all are in use.
     pub fn bytes(&mut self, address: u64, len: u64) -> Option<&mut [u8]> {
+        if (DATA..DATA + self.data.len() as u64).contains(&address) {
+            return self.data[(address - DATA) as usize..].get_mut(..len.try_into().ok()?);
+        }
         if address < self.pointer || address.checked_add(len)? > TOP {
             return None;
         }

@@ -2,6 +2,7 @@
 //!
 //! It shares no arithmetic with the folds or the targets, so that it can judge them.
 
+mod data;
 mod float;
 mod integer;
 mod library;
@@ -18,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 /// Runs functions without compiling them.
 ///
-/// They can reach only their own stack slots, each other, and the C library's `memcpy`, `memmove`,
+/// They can reach only their own stack slots, each other, any [data](Self::with_data), and the C library's `memcpy`, `memmove`,
 /// `memset`, `memcmp`, `fma` and rounding functions. An access anywhere else traps. A broken
 /// promise that the interpreter notices, such as `notrap` on that access, is an error. Its
 /// `vscale` is 2.
@@ -26,6 +27,9 @@ pub struct Interpreter<'a> {
     functions: &'a [Function],
     /// `None` for a name that is defined twice.
     by_name: FxHashMap<&'a str, Option<usize>>,
+    /// Of data, aliases and weak imports.
+    addresses: FxHashMap<&'a str, u64>,
+    data: Vec<u8>,
     step_limit: u64,
     depth_limit: usize,
 }
@@ -65,7 +69,8 @@ impl<'a> Interpreter<'a> {
         for (index, func) in functions.iter().enumerate() {
             by_name.entry(func.name()).and_modify(|twice| *twice = None).or_insert(Some(index));
         }
-        Self { functions, by_name, step_limit: 100_000_000, depth_limit: 100_000 }
+        let (addresses, data) = Default::default();
+        Self { functions, by_name, addresses, data, step_limit: 100_000_000, depth_limit: 100_000 }
     }
 
     /// Makes a call fail after about `steps` instructions. The default is 100 million.
@@ -93,7 +98,11 @@ impl<'a> Interpreter<'a> {
         types
             .try_for_each(|param| Scalar::check_type(param.ty))
             .map_err(|error| func.blame(error))?;
-        match Machine::new(self).run(index, args) {
+        let data = std::mem::take(&mut self.data);
+        let mut machine = Machine::new(self, data);
+        let ended = machine.run(index, args);
+        self.data = machine.into_data();
+        match ended {
             Ok(results) => Ok(Outcome::Returned(results)),
             Err(Stop::Trap(code)) => Ok(Outcome::Trapped(code)),
             Err(Stop::Error(error)) => Err(error),

@@ -215,10 +215,7 @@ fn wide_floats_have_their_routines(options: Options) -> Result<()> {
 
 fn unwinders_walk_through(options: Options) -> Result<()> {
     unsafe extern "C" {
-        fn _Unwind_Backtrace(
-            step: extern "C" fn(*mut c_void, &mut Vec<usize>) -> i32,
-            into: &mut Vec<usize>,
-        ) -> i32;
+        fn _Unwind_Backtrace(step: *const (), state: *mut c_void) -> i32;
         fn _Unwind_GetIP(context: *mut c_void) -> usize;
     }
     extern "C" fn step(context: *mut c_void, trace: &mut Vec<usize>) -> i32 {
@@ -228,7 +225,7 @@ fn unwinders_walk_through(options: Options) -> Result<()> {
     }
     extern "C" fn walk(trace: &mut Vec<usize>) {
         // SAFETY: `step` has the signature that the unwinder wants.
-        unsafe { _Unwind_Backtrace(step, trace) };
+        unsafe { _Unwind_Backtrace(step as *const (), std::ptr::from_mut(trace).cast()) };
     }
     let caller = |name, callee| {
         format!(

@@ -32,15 +32,15 @@ impl Toolchain {
         name: &str,
         test: impl FnOnce(Self) -> Result + Send + 'static,
     ) -> Trial {
-        Self::trial_with(machine, name, tools::gcc(machine.name), |toolchain, _| test(toolchain))
+        Self::trial_with(machine, name, [], |toolchain, []| test(toolchain))
     }
 
-    /// A test that needs one more `tool`.
-    pub fn trial_with(
+    /// A test that needs `more` tools.
+    pub fn trial_with<const N: usize>(
         machine: Machine,
         name: &str,
-        tool: tools::Found,
-        test: impl FnOnce(Self, PathBuf) -> Result + Send + 'static,
+        more: [tools::Found; N],
+        test: impl FnOnce(Self, [PathBuf; N]) -> Result + Send + 'static,
     ) -> Trial {
         let qemu = if tools::is_host(machine.name) {
             tools::on_path(&["env"])
@@ -48,15 +48,25 @@ impl Toolchain {
             tools::qemu(machine.name)
         };
         let name = format!("{}::{name}", machine.name);
-        trial(name, [tools::gcc(machine.name), qemu, tool], move |[gcc, qemu, tool]| {
-            test(Self { machine, gcc, qemu }, tool)
+        let others = more.iter().try_for_each(|tool| tool.clone().map(drop));
+        trial(name, [others.and(tools::gcc(machine.name)), qemu], move |[gcc, qemu]| {
+            test(Self { machine, gcc, qemu }, more.map(tools::Found::unwrap))
         })
     }
 
     /// Links each object with the C program `main`, and runs it.
     pub fn run(&self, mode: Mode, main: &str, objects: &[Object]) -> Result {
+        self.run_each(
+            mode,
+            main,
+            &objects.iter().map(Object::elf).collect::<eyot::Result<Vec<_>>>()?,
+        )
+    }
+
+    /// As [`run`](Self::run), for the contents of object files.
+    pub fn run_each(&self, mode: Mode, main: &str, objects: &[Vec<u8>]) -> Result {
         let folder = self.prepare(mode, main)?;
-        objects.iter().try_for_each(|object| self.link_and_run(&folder, mode, "", &[object.elf()?]))
+        objects.chunks(1).try_for_each(|object| self.link_and_run(&folder, mode, "", object))
     }
 
     /// Links all `objects` into one program and runs it. Gives the file that they went into.

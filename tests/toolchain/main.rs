@@ -1,6 +1,8 @@
 //! Holds eyot's output against other people's assemblers, decoders and linkers.
 
 mod assembly;
+mod c_calls;
+mod c_types;
 mod constants;
 mod encodings;
 mod errors;
@@ -11,8 +13,9 @@ mod modules;
 mod samples;
 #[path = "../support/mod.rs"]
 mod support;
+mod unwinding;
 
-use eyot::ir::Linkage;
+use eyot::ir::{Linkage, Module};
 use eyot::object::Object;
 use eyot::{Context, OptLevel, Options, Target};
 use libtest_mimic::{Arguments, Failed, Trial};
@@ -50,6 +53,20 @@ const LEVELS: [OptLevel; 2] = [OptLevel::Quick, OptLevel::Speed];
 impl Machine {
     fn target(self, flags: &str) -> eyot::Result<Target> {
         flags.split_whitespace().try_fold(Target::new(self.name)?, Target::with_clif_flag)
+    }
+
+    /// What clang makes of the C `source`, with `flags` and no vectors.
+    fn read_c(self, clang: &Path, source: &str, flags: &str) -> Result<Module> {
+        let file = tempfile::NamedTempFile::with_suffix(".c")?;
+        fs::write(&file, source)?;
+        let baseline = if self.name == "riscv64" { "-march=rv64gc" } else { "" };
+        let flags = format!(
+            "--target={}-linux-gnu {baseline} {flags} -w -fno-vectorize -fno-slp-vectorize -S -emit-llvm -o -",
+            self.name
+        );
+        let text =
+            support::output(Command::new(clang).args(flags.split_whitespace()).arg(file.path()))?;
+        Ok(eyot::llvm::read(&text).map_err(|error| error.with_source("clang's output", &text))?)
     }
 
     /// Runs llvm-mc on `text`, with more `arguments`.
@@ -90,6 +107,8 @@ fn main() -> ExitCode {
         interop::trials,
         errors::trials,
         modules::trials,
+        unwinding::trials,
+        c_calls::trials,
         constants::trials,
     ];
     let trials: Vec<Trial> = built.flat_map(|m| groups.map(|trials| trials(m))).flatten().collect();

@@ -38,8 +38,8 @@ pub fn trials(machine: Machine) -> Vec<Trial> {
         trials.push(Toolchain::trial_with(
             machine,
             &name("lld"),
-            llvm("ld.lld"),
-            move |tools, lld| {
+            [llvm("ld.lld")],
+            move |tools, [lld]| {
                 // gcc looks for it by its plain name, which it has in its own folder.
                 let folder = lld.canonicalize()?.with_file_name("");
                 links(&tools, mode, &format!("-fuse-ld=lld -B{}", folder.display()))

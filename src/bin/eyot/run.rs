@@ -74,6 +74,8 @@ fn run(source: &Source, setup: &Setup, functions: &[Function], call: &Call) -> R
 
 fn interpret(source: &Source, functions: &[Function], call: &Call, why: &str) -> Result<Outcome> {
     output::note(&format!("running on the interpreter: {why}"));
-    let outcome = Interpreter::new(functions).call(functions[call.function].name(), &call.args);
+    let outcome = Interpreter::new(functions)
+        .with_data(&source.file.module)
+        .and_then(|mut interpreter| interpreter.call(functions[call.function].name(), &call.args));
     outcome.map_err(|error| source.blame(&error))
 }

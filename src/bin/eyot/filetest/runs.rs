@@ -224,10 +224,11 @@ impl<'a> FileTest<'a> {
     fn interpret(&self, runs: &mut [Run], place: &str, functions: Vec<Option<Result<Function>>>) {
         let obstacles: Vec<_> = runs.iter().map(|run| run.obstacle(&functions)).collect();
         let functions: Vec<_> = functions.into_iter().flatten().flatten().collect();
-        let mut interpreter = Interpreter::new(&functions);
+        let mut interpreter = Interpreter::new(&functions).with_data(&self.source.file.module);
         for (run, obstacle) in runs.iter_mut().zip(obstacles) {
             let name = self.function(run.call.function).name();
-            let mut call = || interpreter.call(name, &run.call.args);
+            let mut call =
+                || interpreter.as_mut().map_err(|e| e.clone())?.call(name, &run.call.args);
             let outcome = obstacle.map_or_else(|| call().map_err(|e| self.source.blame(&e)), Err);
             run.judge(place, outcome);
         }

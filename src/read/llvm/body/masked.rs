@@ -24,7 +24,9 @@ impl<'a> Body<'a, '_> {
             [address, mask, data] if is_load => (address, mask, data),
             [data, address, mask] => (address, mask, data),
             _ => {
-                return Err(Error::invalid("a masked access takes a vector, an address and a mask"));
+                return Err(Error::invalid(
+                    "a masked access takes a vector, an address and a mask",
+                ));
             }
         };
         self.p.types.lanes(ty).ok_or_else(|| self.p.misfit("a vector", ty))?;
