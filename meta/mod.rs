@@ -40,6 +40,7 @@ pub fn generate(out: &Path) -> Result<()> {
             "folds/simplify",
             "folds/memory.isle",
             "legalize",
+            "legalize/vectors",
         ],
     )?;
     rules.compile("constants", &[], &["folds/constants.isle"])?;

@@ -66,7 +66,7 @@ impl Context {
 
     fn run<T: Backend>(&mut self, func: &Function) -> Result<Code> {
         let target = &self.target_of(func)?;
-        self.run_folds::<T>(func, *target, true);
+        self.run_folds::<T>(func, *target, true)?;
         let Self { options, report, folded, program, .. } = self;
         report.finished(Stage::Fold);
 
@@ -102,17 +102,22 @@ impl Context {
         Ok(self.latest_features.1)
     }
 
-    fn run_folds<T: Backend>(&mut self, func: &Function, target: Target, legalize: bool) {
+    fn run_folds<T: Backend>(
+        &mut self,
+        func: &Function,
+        target: Target,
+        legalize: bool,
+    ) -> Result<()> {
         self.report.firings.clear();
         self.report.clock = self.options.time_stages.then(Instant::now);
         let needs = Needs { target, convention: T::CONVENTION, is_native: T::is_native, legalize };
-        self.folder.run(func, &mut self.folded, needs, &self.options, &mut self.report);
+        self.folder.run(func, &mut self.folded, needs, &self.options, &mut self.report)
     }
 
     /// The function after its folds, but before anything is expanded for the target.
     pub fn fold(&mut self, func: &Function) -> Result<Function> {
         let target = self.target_of(func).map_err(|error| func.blame(error))?;
-        with_backend!(target.arch(), T => self.run_folds::<T>(func, target, false));
+        with_backend!(target.arch(), T => self.run_folds::<T>(func, target, false))?;
         let mut folded = self.folded.clone();
         self.lowering.uses.compute(&folded);
         self.lowering.uses.prune(&mut folded);

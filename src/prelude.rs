@@ -10,6 +10,7 @@ pub(crate) const I16: Type = Type::I16;
 pub(crate) const I32: Type = Type::I32;
 pub(crate) const I64: Type = Type::I64;
 pub(crate) const I128: Type = Type::I128;
+pub(crate) const F16: Type = Type::F16;
 pub(crate) const F32: Type = Type::F32;
 pub(crate) const F64: Type = Type::F64;
 pub(crate) const F128: Type = Type::F128;

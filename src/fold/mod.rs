@@ -16,6 +16,7 @@ mod routines;
 mod rules;
 mod sink;
 mod values;
+mod vectors;
 
 use crate::ir::cfg::Cfg;
 use crate::ir::{Block, Function, Node, Opcode, Position, Value};
@@ -43,6 +44,8 @@ pub(crate) struct Folder {
     flow: blocks::Flow,
     memory: memory::Memory,
     numbers: numbering::Table,
+    /// The slot that legalising has added for vectors to pass through.
+    scratch: Option<crate::ir::StackSlot>,
     sinker: sink::Sinker,
 }
 
@@ -63,8 +66,8 @@ struct Rewriter<'a> {
 }
 
 impl Folder {
-    /// Writes the folded form of `input` over `func`.
-    pub fn run(
+    /// Goes through `input` once, and writes the result over `func`.
+    fn pass(
         &mut self,
         input: &Function,
         func: &mut Function,
@@ -73,6 +76,7 @@ impl Folder {
         report: &mut Report,
     ) {
         func.reset_like(input);
+        self.scratch = None;
         self.cfg.compute(input);
         self.cfg.find_loops();
         self.renamed.clear();

@@ -1,6 +1,7 @@
 //! The rules of `isle/folds/` and `isle/legalize/`, and the Rust side of `isle/rewrite.isle`.
 
 use super::Rewriter;
+use super::vectors::Layout;
 use crate::ir::{Effect, Function};
 use crate::machine::abi::VaList;
 use crate::prelude::*;

@@ -24,7 +24,13 @@ impl Rewriter<'_> {
         }
         if info.commutative {
             // Constants go last, where rules expect them; otherwise the older value goes first.
-            let rank = |value: Value| (self.func.node(value).op == Opcode::Iconst, value.0);
+            let rank = |value: Value| {
+                let class = match self.func.node(value).op {
+                    Opcode::Iconst | Opcode::Vconst => 2,
+                    op => u8::from(op == Opcode::Splat),
+                };
+                (class, value.0)
+            };
             if rank(node.args[0]) > rank(node.args[1]) {
                 node.args.swap(0, 1);
             }
@@ -108,7 +114,21 @@ impl Rewriter<'_> {
 
     #[inline]
     pub(super) fn legalize(&mut self, value: Value) -> Option<Value> {
-        if self.needs.legalize { rules::constructor_legalize(self, value) } else { None }
+        match self.needs.legalize {
+            false => None,
+            true if self.is_plain(value) => rules::constructor_legalize(self, value),
+            true if self.func.is_vector_work(self.func.node(value)) => {
+                rules::constructor_legalize_vector(self, value)
+            }
+            true => rules::constructor_legalize_half(self, value),
+        }
+    }
+
+    /// Whether an instruction has nothing to do with vectors or `f16`, which have their own rules.
+    #[inline]
+    fn is_plain(&self, value: Value) -> bool {
+        let node = self.func.node(value);
+        node.ty.is_plain() && self.func.ty(node.args[0]).is_plain()
     }
 
     #[inline]
@@ -116,15 +136,14 @@ impl Rewriter<'_> {
         // The rules reckon in 64 bits. They meet 128-bit work once it has been split.
         let node = self.func.node(value);
         let wide = node.ty.is_wide() || self.func.ty(node.args[0]).is_wide();
-        if wide
-            || self.func.is_vector_work(node)
-            || self.depth == MAX_DEPTH
-            || !self.options.runs(Fold::Simplify)
-        {
+        if wide || self.depth == MAX_DEPTH || !self.options.runs(Fold::Simplify) {
             return None;
         }
         self.depth += 1;
-        let simpler = rules::constructor_simplify(self, value);
+        let simpler = match self.is_plain(value) {
+            true => rules::constructor_simplify(self, value),
+            false => rules::constructor_simplify_vector(self, value),
+        };
         self.depth -= 1;
         simpler.inspect(|_| self.report.count(Fold::Simplify))
     }

@@ -70,6 +70,12 @@ impl Type {
         matches!(self, Self::I128 | Self::F128)
     }
 
+    /// Whether this is neither a vector nor `f16`.
+    #[inline]
+    pub(crate) const fn is_plain(self) -> bool {
+        !self.is_vector() && self.0 != Self::F16.0
+    }
+
     pub(crate) fn from_name(name: &str) -> Option<Self> {
         let scalar = NAMES.iter().find(|row| row.1 == name).map(|row| row.0);
         scalar.or_else(|| Self::vector_from_name(name))

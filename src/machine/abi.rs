@@ -26,6 +26,8 @@ pub(crate) struct Convention {
     pub structures_on_stack: bool,
     /// Whether the receiver may rely on `uext` and `sext`.
     pub trusts_extension: bool,
+    /// Whether a vector of up to 64 bits travels as an `f64`, with integer lanes widened to fill it.
+    pub short_vectors_as_doubles: bool,
     pub va_list: VaList,
 }
 

@@ -59,6 +59,7 @@ impl Backend for Aarch64 {
         keeps_arrays_whole: true,
         structures_on_stack: true,
         trusts_extension: false,
+        short_vectors_as_doubles: true,
         va_list: VaList::Aapcs,
     };
 

@@ -77,6 +77,7 @@ impl Backend for Riscv64 {
         keeps_arrays_whole: false,
         structures_on_stack: false,
         trusts_extension: true,
+        short_vectors_as_doubles: false,
         va_list: VaList::Pointer,
     };
 

@@ -1,0 +1,82 @@
+//! A function with vectors goes through the pass twice.
+//!
+//! The first time nothing is legalised, so the folds see each access and each mask whole. Then
+//! [`boundaries`] gives edges and calls only values that a register holds. The second time,
+//! `isle/legalize/vectors/` does the same for every instruction. `f16` takes the same way.
+
+mod boundaries;
+mod layout;
+mod terms;
+
+pub(super) use layout::Layout;
+
+use super::{Folder, Needs};
+use crate::ir::{Function, Opcode, Type, Uses};
+use crate::report::Report;
+use crate::{Error, Options, Result};
+
+impl Folder {
+    /// Writes the folded form of `input` over `func`.
+    pub fn run(
+        &mut self,
+        input: &Function,
+        func: &mut Function,
+        needs: Needs,
+        options: &Options,
+        report: &mut Report,
+    ) -> Result<()> {
+        if !needs.legalize || is_plain(input) {
+            self.pass(input, func, needs, options, report);
+            return Ok(());
+        }
+        needs.check_scalable(input)?;
+        let mut whole = Function::new(input.name.clone(), input.signature.clone());
+        self.pass(input, &mut whole, Needs { legalize: false, ..needs }, options, report);
+        let mut uses = Uses::default();
+        uses.compute(&whole);
+        uses.prune(&mut whole);
+        boundaries::spread(&mut whole, needs)?;
+        // The first pass has seen to NaNs.
+        let mut options = options.clone();
+        options.canonical_nans = false;
+        self.pass(&whole, func, needs, &options, report);
+        Ok(())
+    }
+}
+
+fn is_plain(func: &Function) -> bool {
+    func.nodes.iter().all(|node| node.ty.is_plain() && node.op != Opcode::Vscale)
+        && func.signature.results.iter().all(|result| result.ty.is_plain())
+}
+
+impl Needs {
+    /// Refuses scalable vectors that the target has no registers for.
+    fn check_scalable(self, func: &Function) -> Result<()> {
+        let has_any = Type::I8X16.scalable().is_some_and(|ty| self.claims(Opcode::Splat, ty));
+        let check = |ty: Type, uses_scale: bool| {
+            if (uses_scale || ty.is_scalable()) && !has_any {
+                let what = if uses_scale { "`vscale`".into() } else { ty.to_string() };
+                let message =
+                    format!("{what} needs scalable vectors, which target `{}` lacks", self.target);
+                return Err(Error::unsupported(message).help(
+                    "on aarch64, enable `+sve` (`has_sve` in CLIF); elsewhere, use a fixed length",
+                ));
+            }
+            if ty.is_scalable() && !layout::is_register_lane(ty) {
+                let message = format!("a scalable vector cannot have lanes of {}", ty.lane());
+                return Err(Error::unsupported(message).help("use i8 to i64, f32 or f64"));
+            }
+            Ok(())
+        };
+        for block in func.block_ids() {
+            func.params(block).iter().try_for_each(|&param| check(func.ty(param), false))?;
+            for inst in func.body(block) {
+                let uses_scale = func.node(inst).op == Opcode::Vscale;
+                let checked =
+                    func.results(inst).try_for_each(|value| check(func.ty(value), uses_scale));
+                checked.map_err(|error| func.blame_inst(inst, error))?;
+            }
+        }
+        func.signature.results.iter().try_for_each(|result| check(result.ty, false))
+    }
+}
