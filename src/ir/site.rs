@@ -77,7 +77,7 @@ pub enum Exit<'a> {
     /// By a trap, at the very address of the stack map.
     Trap(TrapCode),
     /// By returning what this callee returns, given these arguments. The call is a patchpoint, so
-    /// values may be in any register.
+    /// values may be in any register: see [`Handler`](crate::Handler).
     Call(Callable, &'a [Value]),
 }
 

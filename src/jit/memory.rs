@@ -2,6 +2,7 @@
 
 use super::system;
 use crate::{Error, ErrorKind, Result};
+use std::sync::Mutex;
 use std::{io, ptr, slice};
 
 /// Where the parts of an image start. Code comes first, and each kind of data starts a page.
@@ -80,6 +81,35 @@ impl Writable {
             system::announce_frames(unwind_table, true);
         }
         Ok(Executable { _mapping: mapping, unwind_table })
+    }
+}
+
+/// Changes the code at `start`, by putting changed copies in the place of its pages.
+///
+/// # Safety
+/// The range lies in executable memory of ours, and no thread is executing it.
+pub(super) unsafe fn replace_code(start: usize, code: &[u8], guarded: bool) -> Result<()> {
+    // Two copies of one page would each lack the other's change.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
+    let page = system::page_size();
+    let first = start - start % page;
+    let len = (start + code.len().max(1)).next_multiple_of(page) - first;
+    let mut copy = Writable::new(Regions { end: len, align: 1, ..Regions::default() })?;
+    let (from, bytes) = (copy.address(), copy.bytes());
+    // SAFETY: the pages are readable, and only this function, which has its turn, changes them.
+    bytes.copy_from_slice(unsafe {
+        slice::from_raw_parts(ptr::with_exposed_provenance(first), len)
+    });
+    bytes[start - first..][..code.len()].copy_from_slice(code);
+    // SAFETY: the copy differs only where no thread is, and the kernel swaps the pages at once.
+    // Their new place belongs to the mapping that they replace, which will unmap them.
+    unsafe {
+        let failed = |error| refused("replace code", error);
+        system::protect(from..from + len, 0..0, guarded).map_err(failed)?;
+        flush(from, len).and_then(|()| system::remap(from, first, len)).map_err(failed)?;
+        std::mem::forget(copy);
+        flush(first, len).map_err(failed)
     }
 }
 

@@ -2,19 +2,29 @@
 
 mod batch;
 mod builtins;
+mod handler;
 mod image;
 mod memory;
+mod registers;
+mod sites;
 #[cfg_attr(not(target_os = "linux"), path = "no_system.rs")]
 mod system;
 mod threads;
 
+pub use handler::Handler;
+pub use registers::Registers;
+pub use sites::{Patch, Site};
+
 use crate::ir::{Binding, Function, Hook, Module, Name, Signature, Symbol};
 use crate::target::Feature;
 use crate::target::link::{self, Link};
-use crate::{Code, Context, Error, ErrorKind, Options, Result, StackMap, Target, TrapSite};
+use crate::{
+    Code, Context, Error, ErrorKind, FrameLayout, Options, Result, StackMap, Target, TrapSite,
+};
 use batch::{Base, Batch, Definition, Kind, Place, Strength, Symbols};
 use image::Image;
 use memory::{Executable, Writable};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// Compiles functions and modules into this process's memory.
@@ -50,6 +60,8 @@ pub struct Jit {
     pending: Batch,
     /// By address.
     published: BTreeMap<usize, Published>,
+    /// For each id, keys of `published` and indices of their stack maps.
+    sites_by_id: FxHashMap<u64, Vec<(usize, usize)>>,
     /// The priority and the address of each that has yet to run.
     constructors: Vec<(u32, usize)>,
     destructors: Vec<(u32, usize)>,
@@ -63,6 +75,8 @@ struct Published {
     len: usize,
     traps: Vec<TrapSite>,
     stack_maps: Vec<StackMap>,
+    frame: Option<Box<FrameLayout>>,
+    target: Target,
 }
 
 impl Jit {
@@ -92,6 +106,7 @@ impl Jit {
             constructors: Vec::new(),
             destructors: Vec::new(),
             published: BTreeMap::new(),
+            sites_by_id: FxHashMap::default(),
             memory: Vec::new(),
         })
     }
@@ -170,8 +185,12 @@ impl Jit {
         for ((code, _), start) in
             std::mem::take(&mut self.pending).functions.into_iter().zip(starts)
         {
-            let Code { name, signature, bytes, traps, stack_maps, .. } = code;
-            let function = Published { name, signature, len: bytes.len(), traps, stack_maps };
+            let Code { name, signature, bytes, traps, stack_maps, frame, target, .. } = code;
+            for (index, map) in stack_maps.iter().enumerate() {
+                self.sites_by_id.entry(map.id).or_default().push((start, index));
+            }
+            let function =
+                Published { name, signature, len: bytes.len(), traps, stack_maps, frame, target };
             self.published.insert(start, function);
         }
         Ok(())

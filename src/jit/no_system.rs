@@ -15,6 +15,10 @@ pub unsafe fn protect(_: Range<usize>, _: Range<usize>, _: bool) -> Result<()> {
     Err(Unsupported.into())
 }
 
+pub unsafe fn remap(_: usize, _: usize, _: usize) -> Result<()> {
+    Err(Unsupported.into())
+}
+
 pub unsafe fn unmap(_: usize, _: usize) {}
 
 pub unsafe fn announce_frames(_: usize, _: bool) {}

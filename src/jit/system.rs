@@ -43,6 +43,17 @@ pub unsafe fn protect(
 }
 
 /// # Safety
+/// Both ranges came from `map`, and the pages at `from` may stand in for those at `to`.
+pub unsafe fn remap(from: usize, to: usize, len: usize) -> io::Result<()> {
+    let [from, to] = [from, to].map(ptr::with_exposed_provenance_mut::<c_void>);
+    // SAFETY: the caller's promise.
+    match unsafe { libc::mremap(from, len, len, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, to) } {
+        MAP_FAILED => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
+}
+
+/// # Safety
 /// The range came from `map`, and nothing will use it again.
 pub unsafe fn unmap(start: usize, len: usize) {
     // SAFETY: the caller's promise.

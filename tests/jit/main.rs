@@ -7,7 +7,9 @@ mod supported {
     pub mod harness;
     pub mod linking;
     pub mod modules;
+    pub mod random_sites;
     pub mod signals;
+    pub mod sites;
     pub mod stack_maps;
     pub mod traps;
 }
@@ -23,9 +25,17 @@ fn main() -> std::process::ExitCode {
 #[cfg(all(target_os = "linux", any(target_arch = "riscv64", target_arch = "aarch64")))]
 fn trials() -> Vec<Trial> {
     use eyot::OptLevel::{Quick, Speed};
-    use supported::{calls, linking, modules, stack_maps, traps};
-    let tests =
-        [calls::TESTS, linking::TESTS, modules::TESTS, traps::TESTS, stack_maps::TESTS].concat();
+    use supported::{calls, linking, modules, random_sites, sites, stack_maps, traps};
+    let tests = [
+        calls::TESTS,
+        linking::TESTS,
+        modules::TESTS,
+        traps::TESTS,
+        stack_maps::TESTS,
+        sites::TESTS,
+        random_sites::TESTS,
+    ]
+    .concat();
     let at_both_levels = |(name, test): supported::harness::Test| {
         [("O0", Quick), ("O2", Speed)].map(|(suffix, level)| {
             Trial::test(format!("{name}::{suffix}"), move || {

@@ -3,8 +3,8 @@
 //! The code runs on a thread of its own, whose handler never returns. So nothing has to unwind, and
 //! the frame stays as it was for the test to inspect.
 
-use eyot::{Jit, TrapSite};
-use libc::{c_int, c_void, siginfo_t, ucontext_t};
+use eyot::{Jit, Registers, TrapSite};
+use libc::{c_int, c_void, siginfo_t};
 use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 use std::sync::{Mutex, mpsc};
 use std::{mem, ptr, thread, time::Duration};
@@ -20,8 +20,7 @@ pub struct Signal {
     pub address: usize,
     /// What the `Jit` told the handler.
     pub site: Option<TrapSite>,
-    /// By DWARF number.
-    pub registers: [u64; 96],
+    pub registers: Registers,
 }
 
 static JIT: AtomicPtr<Jit> = AtomicPtr::new(ptr::null_mut());
@@ -72,10 +71,10 @@ fn swap_action(signal: c_int, new: libc::sigaction) -> libc::sigaction {
 
 extern "C" fn handler(number: c_int, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes valid pointers, and `catch` borrows the `Jit` until we report.
-    let (address, context, jit) =
-        unsafe { ((*info).si_addr().addr(), &*context.cast::<ucontext_t>(), &*JIT.load(SeqCst)) };
-    let mut registers = [0; 96];
-    let pc = read_registers(context, &mut registers);
+    let (address, registers, jit) = unsafe {
+        ((*info).si_addr().addr(), Registers::from_signal_context(context), &*JIT.load(SeqCst))
+    };
+    let pc = registers.pc();
     // The interrupted code is compiled code, which cannot be holding the lock.
     *CAUGHT.lock().unwrap() =
         Some(Signal { number, pc, address, site: jit.trap_site(pc), registers });
@@ -83,35 +82,4 @@ extern "C" fn handler(number: c_int, info: *mut siginfo_t, context: *mut c_void)
         // SAFETY: it only waits.
         unsafe { libc::pause() };
     }
-}
-
-/// Gives the program counter.
-#[cfg(target_arch = "riscv64")]
-fn read_registers(context: &ucontext_t, registers: &mut [u64; 96]) -> usize {
-    let machine = &context.uc_mcontext;
-    registers[1..32].copy_from_slice(&machine.__gregs[1..]);
-    // SAFETY: RV64GC has the D extension, so the kernel fills in that variant.
-    registers[32..64].copy_from_slice(unsafe { &machine.__fpregs.__d.__f });
-    machine.__gregs[0] as usize
-}
-
-#[cfg(target_arch = "aarch64")]
-fn read_registers(context: &ucontext_t, registers: &mut [u64; 96]) -> usize {
-    #[repr(C)]
-    struct FloatRecord {
-        magic: u32,
-        size_and_status: [u32; 3],
-        vectors: [u128; 32],
-    }
-    let machine = &context.uc_mcontext;
-    registers[..31].copy_from_slice(&machine.regs);
-    registers[31] = machine.sp;
-    // SAFETY: the records follow `pstate` and its padding, and Linux puts this one first.
-    let floats = unsafe {
-        let offset = mem::offset_of!(libc::mcontext_t, pstate) + 16;
-        &*ptr::from_ref(machine).byte_add(offset).cast::<FloatRecord>()
-    };
-    assert_eq!(floats.magic, 0x4650_8001);
-    registers[64..].copy_from_slice(&floats.vectors.map(|vector| vector as u64));
-    machine.pc as usize
 }

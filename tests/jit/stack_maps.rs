@@ -1,32 +1,10 @@
 //! Reads the values of a stack map as a runtime would: from the context of a signal.
 
 use super::harness::{function, join, publish, tests};
-use super::signals::{Signal, catch};
+use super::signals::catch;
 use eyot::{Fold, Location, Options, Result};
 
 tests![every_kind_of_location_holds, locations_hold_in_any_frame];
-
-/// The bits at `location`, with nothing above its size.
-fn read(location: Location, signal: &Signal) -> u64 {
-    let address =
-        |base: u16, by: i32| signal.registers[base as usize].wrapping_add_signed(by.into());
-    match location {
-        Location::Register { register, size, .. } => {
-            signal.registers[register as usize] & u64::MAX >> (64 - 8 * size)
-        }
-        Location::Direct { base, offset, .. } => address(base, offset),
-        Location::Indirect { base, offset, size, .. } => peek(address(base, offset), size),
-        Location::Constant(value) => value as u64,
-        _ => panic!("unknown kind of location: {location:?}"),
-    }
-}
-
-fn peek(address: u64, size: u16) -> u64 {
-    let start = std::ptr::with_exposed_provenance::<u8>(address as usize);
-    // SAFETY: the address is in the stack of a thread that is stopped for ever.
-    let bytes = unsafe { std::slice::from_raw_parts(start, size.into()) };
-    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
-}
 
 /// More values of each class than there are registers.
 const LOADED: usize = 40;
@@ -67,8 +45,12 @@ fn record(options: Options, slot: &str) -> Result<Vec<Location>> {
 
     let [map] = jit.stack_maps("f")? else { panic!("there is one stack map") };
     assert_eq!((map.id, jit.address("f")?.addr() + map.offset as usize), (77, signal.pc));
-    let mut found: Vec<_> = map.locations.iter().map(|&location| read(location, &signal)).collect();
-    assert_eq!(peek(found.pop().unwrap(), 8), 11);
+    // SAFETY: the thread is stopped at the site for ever, and the last value points into its frame.
+    let found = unsafe {
+        let mut found: Vec<_> = map.locations.iter().map(|&at| signal.registers.read(at)).collect();
+        assert_eq!(*std::ptr::with_exposed_provenance::<u64>(found.pop().unwrap() as usize), 11);
+        found
+    };
     let arguments = [11, 12, 13, 14, 15, 16, 17, 18, !0, 200, 1 << 31];
     let floats = [1.5f32.to_bits().into(), 2.5f64.to_bits()];
     let constants = [-5i64 as u64, 0x0123_4567_89ab_cdef];

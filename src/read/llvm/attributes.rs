@@ -12,6 +12,7 @@ use std::borrow::Cow;
 pub(super) enum Attribute<'a> {
     Extend(Extension),
     ByValue(Ty),
+    Element(Ty),
     StructReturn,
     Align(u64),
     AlignStack(u64),
@@ -53,7 +54,7 @@ enum Keyword<'a> {
     Skip,
     Keep(Attribute<'a>),
     Number(fn(u64) -> Attribute<'a>),
-    ByValue,
+    Typed(fn(Ty) -> Attribute<'a>),
 }
 
 #[rustfmt::skip]
@@ -63,7 +64,7 @@ fn keyword(word: &str) -> Option<Keyword<'_>> {
         "noundef" | "nonnull" | "captures" | "dereferenceable" | "readonly" | "range" | "noalias"
         | "nocapture" | "writeonly" | "readnone" | "dereferenceable_or_null" | "immarg"
         | "initializes" | "returned" | "allocalign" | "allocptr" | "byref" | "dead_on_return"
-        | "dead_on_unwind" | "elementtype" | "inreg" | "nofpclass" | "nofree" | "noext"
+        | "dead_on_unwind" | "inreg" | "nofpclass" | "nofree" | "noext"
         | "writable" | "allockind" | "allocsize" | "alwaysinline" | "argmemonly" | "builtin"
         | "convergent" | "coro_elide_safe" | "coro_only_destroy_when_complete"
         | "denormal_fpenv" | "disable_sanitizer_instrumentation" | "flatten" | "hot"
@@ -81,7 +82,8 @@ fn keyword(word: &str) -> Option<Keyword<'_>> {
         "zeroext" => Keyword::Keep(Extend(Extension::Zero)),
         "signext" => Keyword::Keep(Extend(Extension::Sign)),
         "sret" => Keyword::Keep(StructReturn),
-        "byval" => Keyword::ByValue,
+        "byval" => Keyword::Typed(ByValue),
+        "elementtype" => Keyword::Typed(Element),
         "align" => Keyword::Number(Align),
         "alignstack" => Keyword::Number(AlignStack),
         "returns_twice" => Keyword::Keep(ReturnsTwice),
@@ -155,6 +157,7 @@ pub(super) fn refusal(name: &str) -> Error {
 pub(super) struct Passing<'a> {
     pub extension: Option<Extension>,
     pub by_value: Option<Ty>,
+    pub element: Option<Ty>,
     pub struct_return: bool,
     pub align: Option<u32>,
     pub stack_align: Option<u32>,
@@ -167,6 +170,7 @@ impl Passing<'_> {
         Self {
             extension: self.extension.or(declared.extension),
             by_value: self.by_value.or(declared.by_value),
+            element: self.element,
             struct_return: self.struct_return || declared.struct_return,
             align: self.align.or(declared.align),
             stack_align: self.stack_align.or(declared.stack_align),
@@ -252,11 +256,13 @@ impl<'a> Parser<'a> {
                 self.text.eat(b'=');
                 return Ok(Some(make(self.text.number()?)));
             }
-            Keyword::ByValue => {
-                self.text.expect(b'(').map_err(|error| error.help("write `byval(TYPE)`"))?;
+            Keyword::Typed(make) => {
+                self.text
+                    .expect(b'(')
+                    .map_err(|error| error.help("write its type, as in `byval(i64)`"))?;
                 let ty = self.ty()?;
                 self.text.expect(b')')?;
-                return Ok(Some(Attribute::ByValue(ty)));
+                return Ok(Some(make(ty)));
             }
             Keyword::Skip => None,
             Keyword::Keep(attribute) => Some(attribute),
@@ -284,6 +290,7 @@ impl<'a> Parser<'a> {
             match attribute {
                 Attribute::Extend(extension) => passing.extension = Some(extension),
                 Attribute::ByValue(ty) => passing.by_value = Some(ty),
+                Attribute::Element(ty) => passing.element = Some(ty),
                 Attribute::StructReturn => passing.struct_return = true,
                 Attribute::Align(align) => passing.align = narrow(align),
                 Attribute::AlignStack(align) => passing.stack_align = narrow(align),

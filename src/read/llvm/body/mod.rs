@@ -20,6 +20,7 @@ mod protect;
 mod settings;
 mod shuffles;
 mod signatures;
+mod sites;
 mod tail;
 mod values;
 mod vectors;
@@ -76,6 +77,7 @@ struct Body<'a, 's> {
     /// Values with uses that the IR does not show yet, or never will.
     escaped: Vec<Value>,
     tail_calls: Vec<tail::Candidate>,
+    statepoints: Vec<sites::Statepoint>,
     has_dynamic_stack: bool,
     calls_returning_twice: bool,
     /// A `musttail` call waits for its `ret`.
@@ -110,6 +112,7 @@ pub(super) fn read<'a>(
         slots,
         escaped,
         tail_calls,
+        statepoints: Vec::new(),
         has_dynamic_stack: false,
         calls_returning_twice: false,
         must_return: false,

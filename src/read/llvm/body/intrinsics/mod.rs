@@ -6,7 +6,7 @@ use super::calls::Call;
 use super::flow::UNREACHABLE;
 use super::memory::{PLAIN, Place};
 use super::operations::numeric;
-use super::{Body, Parts, Typed};
+use super::{Body, Parts, Typed, sites};
 use crate::ir::{Opcode, Type, Value};
 use crate::read::llvm::constants::Constant;
 use crate::read::llvm::literals::signed;
@@ -33,10 +33,15 @@ impl<'a> Body<'a, '_> {
         self.rest_of_call(call)?;
         let misfit = || Error::invalid(format!("@{name} does not take or give these types"));
         let ty = self.match_form(form, call)?.ok_or_else(misfit)?;
-        if !matches!(how, How::Hint) {
-            call.refuse_bundles()?;
-        }
-        let parts = self.expand(how, ty, call)?;
+        let parts = match how {
+            // A statepoint's token is no value of the IR.
+            How::Site(kind @ sites::Kind::Statepoint) => {
+                return Ok((Ty::TOKEN, self.site_intrinsic(kind, call)?));
+            }
+            How::Site(kind) => self.site_intrinsic(kind, call)?,
+            How::Hint => self.expand(how, ty, call)?,
+            _ => call.refuse_bundles().and_then(|()| self.expand(how, ty, call))?,
+        };
         let wanted = self.p.types.parts(call.result.0)?;
         let wanted = wanted.iter().map(|part| self.p.types.ir(part.0).ok());
         if self.b.mistake().is_err()
@@ -98,7 +103,9 @@ impl<'a> Body<'a, '_> {
     fn expand(&mut self, how: How, ty: Ty, call: &Call<'a>) -> Result<Parts> {
         let (values, mut parts) = (&call.values[..], Parts::new());
         match how {
-            How::Hint => self.constant_parts(call.result.0, &Constant::Zero, &mut parts)?,
+            How::Hint | How::Site(_) => {
+                self.constant_parts(call.result.0, &Constant::Zero, &mut parts)?
+            }
             How::Identity => parts.push(values[0]),
             How::Fixed(bits) => parts.push(self.bits(self.p.types.ir(call.result.0)?, bits)),
             How::IsConstant => {

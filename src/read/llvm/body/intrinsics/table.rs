@@ -1,6 +1,7 @@
 //! The intrinsics that are supported.
 
 use super::super::shuffles::Rearrangement;
+use super::super::sites::Kind;
 use crate::ir::{IntCC, Opcode};
 
 /// A name without `llvm.` or the types that end it, a form, and what it does.
@@ -38,6 +39,7 @@ pub(in super::super) enum How {
     Trap,
     DebugTrap,
     ClearCache,
+    Site(Kind),
     Stack(Stack),
     Int(Int),
     Float(Float),
@@ -151,6 +153,12 @@ static TABLE: &[Row] = {
         ("memmove", "vppii*", How::Copy("memmove", true)),
         ("memset", "vpbii*", How::Fill(true)),
         ("memset.inline", "vpbii", How::Fill(false)),
+        ("stackmap", "vii*", How::Site(Kind::StackMap)),
+        ("patchpoint", "_iipi*", How::Site(Kind::Patchpoint)),
+        ("patchpoint.void", "viipi*", How::Site(Kind::Patchpoint)),
+        ("gc.statepoint", "_iipii*", How::Site(Kind::Statepoint)),
+        ("gc.result", "__", How::Site(Kind::Result)),
+        ("gc.relocate", "p_ii", How::Site(Kind::Relocate)),
         ("load.relative", "ppi", How::LoadRelative),
         ("ptrmask", "TTn", How::PointerMask),
         ("trap", "v", How::Trap),
