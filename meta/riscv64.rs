@@ -1,5 +1,7 @@
 //! The RISC-V instruction table. `meta/table.rs` explains the notation.
 
+mod vectors;
+
 use super::table::{Field, Role, Table, choice, custom, field, names};
 
 const X: &str = "zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 \
@@ -48,6 +50,7 @@ pub fn table() -> Table {
     floats(&mut table);
     atomics(&mut table);
     compressed(&mut table);
+    vectors::add_rows(&mut table);
     table
 }
 

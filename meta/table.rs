@@ -147,6 +147,12 @@ impl Field {
         self
     }
 
+    /// The same for a use that no result may overwrite.
+    pub fn throughout(mut self, register: u8) -> Self {
+        self.constraint = Some(format!("Constraint::Throughout({register})"));
+        self
+    }
+
     /// One of the first `count` registers, a power of two.
     #[allow(dead_code)]
     pub fn below(mut self, count: u8) -> Self {

@@ -9,6 +9,8 @@ use std::ops::Range;
 pub(crate) struct Convention {
     pub int_args: Range<usize>,
     pub float_args: Range<usize>,
+    /// Of the third class, for results too. If there are none, vectors go where floats do.
+    pub vector_args: Range<usize>,
     /// How many of the argument registers may hold results. `tail` functions use them all.
     pub results: ResultRegisters,
     pub llvm_results: ResultRegisters,
@@ -55,6 +57,7 @@ pub(crate) struct Places<'a> {
     convention: &'a Convention,
     ints: Range<usize>,
     floats: Range<usize>,
+    vectors: Range<usize>,
     stack: u32,
     /// How many members of an array are still to be packed.
     packed: u32,
@@ -80,9 +83,10 @@ impl Places<'_> {
 
     #[inline]
     fn registers_for(&mut self, ty: Type) -> (&mut Range<usize>, RegClass) {
-        match ty.is_int() {
-            true => (&mut self.ints, RegClass::Int),
-            false => (&mut self.floats, RegClass::Float),
+        match ty {
+            _ if ty.is_int() => (&mut self.ints, RegClass::Int),
+            _ if self.convention.is_third_class(ty) => (&mut self.vectors, RegClass::Vector),
+            _ => (&mut self.floats, RegClass::Float),
         }
     }
 
@@ -146,7 +150,19 @@ impl Places<'_> {
 impl Convention {
     pub fn places(&self) -> Places<'_> {
         let (ints, floats) = (self.int_args.clone(), self.float_args.clone());
-        Places { convention: self, ints, floats, stack: 0, packed: 0 }
+        Places {
+            convention: self,
+            ints,
+            floats,
+            vectors: self.vector_args.clone(),
+            stack: 0,
+            packed: 0,
+        }
+    }
+
+    #[inline]
+    fn is_third_class(&self, ty: Type) -> bool {
+        ty.is_vector() && !self.vector_args.is_empty()
     }
 
     /// What is left after the parameters of a flat signature.
@@ -167,11 +183,12 @@ impl Convention {
     /// Whether the results are written, all of them and laid out as a C structure, through a
     /// hidden first parameter.
     pub fn returns_in_memory(&self, signature: &Signature) -> bool {
-        let (mut ints, mut floats) = (0, 0);
+        let (mut ints, mut floats, mut vectors) = (0, 0, 0);
         for result in &signature.results {
             match result.ty {
                 ty if self.splits(ty) => ints += 2,
                 ty if ty.is_int() => ints += 1,
+                ty if self.is_third_class(ty) => vectors += 1,
                 _ => floats += 1,
             }
         }
@@ -182,7 +199,10 @@ impl Convention {
             CallConv::Llvm => self.llvm_results,
             _ => self.results,
         };
-        ints > most_ints || floats > most_floats || ints + floats > most
+        ints > most_ints
+            || floats > most_floats
+            || ints + floats > most
+            || vectors > self.vector_args.len()
     }
 
     /// Rewrites a signature so that each parameter and result fills one register or stack slot,

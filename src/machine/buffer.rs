@@ -147,7 +147,7 @@ impl Buffer {
     }
 
     /// The label of the first of these, which lie side by side after the code.
-    pub(super) fn constants(&mut self, all: &[u64]) -> Label {
+    pub fn constants(&mut self, all: &[u64]) -> Label {
         let bytes = 8 * self.constants.len() as u32;
         self.constants.extend_from_slice(all);
         self.label_at(Mark { bytes, spans: IN_CONSTANTS })

@@ -154,7 +154,7 @@ impl<T: Backend> Lower<'_, T> {
             Type::F32 => op::store_float(reg.0, Access::F32, base.0, offset),
             Type::F64 => op::store_float(reg.0, Access::F64, base.0, offset),
             _ if ty.is_int() => op::store(reg.0, Access::U64, base.0, offset),
-            _ => op::store_float(reg.0, Access::F128, base.0, offset),
+            _ => T::store_wide(reg.0, base.0, offset),
         });
     }
 

@@ -2,6 +2,7 @@
 //! expands the pseudo-instructions that all targets share.
 
 use super::frame::Frame;
+use super::modes::{self, Plan};
 use super::order::{Order, Placed};
 use super::program::Lowered;
 use super::unwind::Unwinding;
@@ -18,6 +19,7 @@ use std::marker::PhantomData;
 pub(crate) struct Emission {
     buffer: Buffer,
     order: Order,
+    modes: Vec<Plan>,
     /// Conditional traps that wait for a gap in the code.
     stubs: Vec<(Label, TrapSite)>,
 }
@@ -30,6 +32,7 @@ pub(crate) struct Emitter<'a, T> {
     pub(super) func: &'a Function,
     pub(super) program: &'a Program,
     pub(super) unwinding: Unwinding,
+    pub(super) modes: &'a mut [Plan],
     /// Only in a function with sites: the frame for a runtime, and what is live after each
     /// patchpoint's group.
     pub(super) layout: Option<FrameLayout>,
@@ -55,7 +58,8 @@ impl Emission {
         stats: &mut Stats,
         code: &mut Code,
     ) -> Result<()> {
-        self.order.compute(program, allocation);
+        modes::plan::<T>(&mut self.modes, program, allocation);
+        self.order.compute(program, allocation, &self.modes);
         self.buffer.reset(program.blocks.len());
         self.stubs.clear();
         let mut emitter = Emitter::<T> {
@@ -66,6 +70,7 @@ impl Emission {
             func,
             program,
             unwinding: Unwinding::default(),
+            modes: &mut self.modes,
             layout: None,
             live_outs: FxHashMap::default(),
             group: 0,
@@ -208,7 +213,9 @@ impl<T: Backend> Emitter<'_, T> {
         }
         let mut edits = &allocation.edits[self.blocks[index].first_edit as usize..];
         let mut falls_through = false;
+        self.enter_modes(index);
         for group in self.program.blocks[index].groups.range() {
+            self.group = group;
             let before =
                 regalloc2::ProgPoint::new(regalloc2::Inst::new(group), InstPosition::Before);
             while let [(point, Edit::Move { from, to }), rest @ ..] = edits
@@ -218,9 +225,11 @@ impl<T: Backend> Emitter<'_, T> {
                 edits = rest;
             }
             let mut allocations = allocation.inst_allocs(regalloc2::Inst::new(group));
-            self.group = group;
             for lowered in self.program.group_insts(group) {
                 let inst = self.apply(lowered, &mut allocations);
+                if !self.modes.is_empty() {
+                    self.modes_for_inst(&inst, index);
+                }
                 falls_through = self.inst(inst, (lowered.origin, allocations), index, next);
             }
         }
@@ -254,6 +263,7 @@ impl<T: Backend> Emitter<'_, T> {
     }
 
     fn edit(&mut self, from: Allocation, to: Allocation) {
+        self.modes_for_move(from, to);
         let (direction, reg, slot) = match (from.as_reg(), to.as_reg()) {
             (Some(from), Some(to)) => {
                 self.stats.moves += 1;

@@ -108,7 +108,7 @@ impl Frame {
 
     /// Turns an address whose base may be an area of the frame into a register and an offset.
     #[inline]
-    pub(super) fn resolve<T: Backend>(&self, base: i32, offset: i32) -> (i32, i32) {
+    pub fn resolve<T: Backend>(&self, base: i32, offset: i32) -> (i32, i32) {
         let (start, moves) = match Reg(base) {
             Reg::SLOTS => (self.slots_at, self.dynamic),
             Reg::SPILLS => (self.spills_at, self.dynamic),

@@ -18,6 +18,7 @@ mod frame;
 mod hoist;
 mod live_outs;
 mod lower;
+pub(crate) mod modes;
 mod operands;
 mod order;
 pub(crate) mod patch;
@@ -144,6 +145,9 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
     /// Whether code that is patched into a patchpoint with no callee must keep the link register.
     const IDLE_PATCHPOINT_KEEPS_LINK: bool;
 
+    /// What has modes that instructions depend on.
+    const SETTINGS: &[modes::Setting] = &[];
+
     /// The registers that hold a type.
     #[inline]
     fn class_of(ty: Type) -> RegClass {
@@ -153,6 +157,11 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
     #[inline]
     fn spill_bytes(ty: Type) -> u32 {
         ty.bytes()
+    }
+
+    /// Stores an argument that is a vector or an `f128`.
+    fn store_wide(reg: i32, base: i32, offset: i32) -> Inst {
+        op::store_float(reg, Access::F128, base, offset)
     }
 
     /// Whether the rules lower an opcode that `isle/legalize/` could also expand.

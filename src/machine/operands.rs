@@ -108,9 +108,11 @@ fn constrain(row: &Row, inst: &Inst, group: &mut [Operand], level: OptLevel) {
             (group.len() - 1, (arg..inst.args.len()).filter(is_operand).count());
         let operand = &mut group[last + 1 - from_here];
         let fixed = |number| OperandConstraint::FixedReg(PReg::new(number, operand.class()));
+        let late = matches!(constraint, Constraint::Throughout(_));
+        let pos = if late { OperandPos::Late } else { operand.pos() };
         let constraint = match constraint {
             Constraint::Reuse => OperandConstraint::Reuse(last),
-            Constraint::Only(number) => fixed(number.into()),
+            Constraint::Only(number) | Constraint::Throughout(number) => fixed(number.into()),
             Constraint::Below(count) if level == OptLevel::Speed => {
                 OperandConstraint::Limit(count.into())
             }
@@ -120,6 +122,6 @@ fn constrain(row: &Row, inst: &Inst, group: &mut [Operand], level: OptLevel) {
                 fixed(pinned - 1)
             }
         };
-        *operand = Operand::new(operand.vreg(), constraint, operand.kind(), operand.pos());
+        *operand = Operand::new(operand.vreg(), constraint, operand.kind(), pos);
     }
 }

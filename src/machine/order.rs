@@ -1,6 +1,7 @@
 //! Decides, after allocation, which blocks are emitted and in what order.
 
 use super::chains::Chains;
+use super::modes::Plan;
 use super::{Program, op};
 use regalloc2::Output;
 
@@ -23,7 +24,7 @@ pub(super) struct Placed {
 
 impl Order {
     /// Leaves out the blocks that only jump, and puts the cold ones last.
-    pub fn compute(&mut self, program: &Program, allocation: &Output) {
+    pub fn compute(&mut self, program: &Program, allocation: &Output, modes: &[Plan]) {
         let (edits, count) = (&allocation.edits, program.blocks.len());
         self.blocks.clear();
         self.blocks.resize(count, Placed::default());
@@ -36,8 +37,9 @@ impl Order {
             for succ in program.succs(index).iter().filter(|succ| succ.index() <= index) {
                 self.blocks[succ.index()].reentered = true;
             }
-            let only_jumps =
-                program.group_insts(block.groups.start as usize)[0].inst.op == op::JUMP;
+            let only_jumps = program.group_insts(block.groups.start as usize)[0].inst.op
+                == op::JUMP
+                && !modes.iter().any(|plan| plan.switches_in(index));
             let forward = match program.succs(index) {
                 [to] if only_jumps && edit == edits_end && !self.blocks[index].reentered => {
                     if to.index() > index { self.blocks[to.index()].forward } else { to.raw_u32() }

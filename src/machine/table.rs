@@ -67,6 +67,8 @@ pub(crate) enum Constraint {
     /// The register of the old value, which is an extra argument after the row's own.
     Reuse,
     Only(u8),
+    /// As `Only`, and read until the results have been written.
+    Throughout(u8),
     Below(u8),
 }
 

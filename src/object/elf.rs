@@ -115,7 +115,12 @@ impl Writer<'_> {
             Visibility::Hidden => elf::STV_HIDDEN,
             Visibility::Protected => elf::STV_PROTECTED,
         };
-        let flags = SymbolFlags::Elf { st_info: bind | st_type, st_other: visibility.into() };
+        let mut st_other = elf::SymbolOther::from(visibility);
+        if symbol.variant {
+            // AArch64's flag is the same bit.
+            st_other |= elf::STO_RISCV_VARIANT_CC;
+        }
+        let flags = SymbolFlags::Elf { st_info: bind | st_type, st_other };
         let (size, plain) = (symbol.size, label(symbol.name, self.sections[0], 0));
         self.symbols.push(self.file.add_symbol(Symbol {
             value,

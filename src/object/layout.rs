@@ -50,6 +50,8 @@ pub(super) struct Symbol<'a> {
     pub place: Place,
     /// For an alias: the symbol that it is part of, and the offset from there.
     pub root: Option<(usize, i64)>,
+    /// It has vectors in its signature, so a loader must not bind it lazily.
+    pub variant: bool,
     /// A linker may keep another definition in place of this one.
     replaceable: bool,
 }
@@ -112,7 +114,28 @@ impl<'a> Layout<'a> {
             let data = layout.data[index].data;
             layout.refer_from_data(index).map_err(|error| data.blame(error))?;
         }
+        layout.mark_variants(object);
         Ok(layout)
+    }
+
+    fn mark_variants(&mut self, object: &Object) {
+        let is_variant = self.link.facts().is_variant;
+        for (code, _) in &object.functions {
+            let callees = code.callees.iter().map(|(name, signature)| (name, signature));
+            for (name, signature) in callees.chain([(&code.name, &code.signature)]) {
+                let mut values = signature.params.iter().chain(&signature.results);
+                if values.any(|value| is_variant(code.target, value.ty))
+                    && let Some(&index) = self.by_name.get(&**name)
+                {
+                    self.symbols[index].variant = true;
+                }
+            }
+        }
+        for index in 0..self.symbols.len() {
+            if let Some((root, _)) = self.symbols[index].root {
+                self.symbols[index].variant |= self.symbols[root].variant;
+            }
+        }
     }
 
     fn define_all(&mut self, object: &'a Object) -> Result<()> {
@@ -147,6 +170,7 @@ impl<'a> Layout<'a> {
             size,
             place,
             root,
+            variant: false,
             replaceable,
         });
     }

@@ -15,6 +15,10 @@ pub(crate) enum Feature {
     Zbb,
     Zbs,
     Zicond,
+    /// RISC-V's V.
+    Vector,
+    /// Its accesses need not be aligned to their elements.
+    UnalignedVectors,
     Lse,
     /// Landing pads for indirect branches.
     Bti,

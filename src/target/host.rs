@@ -20,7 +20,7 @@ fn detect() -> [(&'static str, bool); 1] {
 
 /// Asks Linux's `riscv_hwprobe`. Kernels before 6.4 lack it, and get the baseline.
 #[cfg(all(target_arch = "riscv64", target_os = "linux"))]
-fn detect() -> [(&'static str, bool); 4] {
+fn detect() -> [(&'static str, bool); 5] {
     const HWPROBE: libc::c_long = 258;
     const KEY_EXTENSIONS: u64 = 4;
     let mut pair = [KEY_EXTENSIONS, 0];
@@ -28,8 +28,17 @@ fn detect() -> [(&'static str, bool); 4] {
     // all processors, with no flags.
     let status =
         unsafe { libc::syscall(HWPROBE, pair.as_mut_ptr(), 1usize, 0usize, 0usize, 0usize) };
-    [("has_zba", 3), ("has_zbb", 4), ("has_zbs", 5), ("has_zicond", 35)]
-        .map(|(flag, bit)| (flag, status == 0 && pair[1] >> bit & 1 != 0))
+    let has = |bit: u32| status == 0 && pair[1] >> bit & 1 != 0;
+    // The system may deny a process the vector unit, and only this tells of that.
+    // SAFETY: it only reads what the kernel gave the process at its start.
+    let may_use_vectors = unsafe { libc::getauxval(libc::AT_HWCAP) } >> (b'V' - b'A') & 1 != 0;
+    [
+        ("has_v", has(2) && may_use_vectors),
+        ("has_zba", has(3)),
+        ("has_zbb", has(4)),
+        ("has_zbs", has(5)),
+        ("has_zicond", has(35)),
+    ]
 }
 
 #[cfg(not(any(target_arch = "aarch64", all(target_arch = "riscv64", target_os = "linux"))))]

@@ -54,6 +54,9 @@ pub(crate) struct Facts {
     pub veneer: &'static [u32],
     /// Starts a comment in assembly.
     pub comment: &'static str,
+    /// Marks a function that takes or gives a value in registers that a lazy binder may not keep.
+    pub variant_directive: &'static str,
+    pub is_variant: fn(Target, crate::ir::Type) -> bool,
 }
 
 impl Facts {

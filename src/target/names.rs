@@ -2,7 +2,8 @@
 
 use super::Arch;
 use super::Feature::{
-    self, Bti, Compressed, Csdb, Lse, SignAll, SignKeyB, SignReturn, Zba, Zbb, Zbs, Zicond,
+    self, Bti, Compressed, Csdb, Lse, SignAll, SignKeyB, SignReturn, UnalignedVectors, Vector, Zba,
+    Zbb, Zbs, Zicond,
 };
 use Role::{Implies, PartOf, Refused, Required, Unused, Used};
 
@@ -56,15 +57,15 @@ const RISCV64: Names = Names {
         row(Used(Zbb), "zbb", "has_zbb"),
         row(Used(Zbs), "zbs", "has_zbs"),
         row(Used(Zicond), "zicond", "has_zicond"),
+        row(Used(Vector), "v", "has_v"),
+        row(Used(UnalignedVectors), "unaligned-vector-mem", "has_unaligned_vector_mem"),
+        row(PartOf(Vector), "zve32f zve32x zve64d zve64f zve64x zvl128b zvl32b zvl64b", ""),
         row(PartOf(Compressed), "zca zcd", "has_zca has_zcd"),
         row(Implies(&[Zba, Zbb, Zbs]), "b", ""),
         row(Implies(&[Compressed]), "rva20s64 rva20u64", ""),
         row(Implies(&[Compressed, Zba, Zbb, Zbs]), "rva22s64 rva22u64", ""),
-        row(
-            Implies(&[Compressed, Zba, Zbb, Zbs, Zicond]),
-            "rva23s64 rva23u64 rvb23s64 rvb23u64",
-            "",
-        ),
+        row(Implies(&[Compressed, Zba, Zbb, Zbs, Zicond]), "rvb23s64 rvb23u64", ""),
+        row(Implies(&[Compressed, Zba, Zbb, Zbs, Zicond, Vector]), "rva23s64 rva23u64", ""),
         row(
             Required,
             "64bit a d f i m zaamo zalrsc zicsr zmmul",
@@ -107,8 +108,8 @@ const RISCV64: Names = Names {
              smaia smcdeleg smcntrpmf smcsrind smctr smdbltrp smepmp smmpm smnpm smrnmi smstateen \
              ssaia ssccfg ssccptr sscofpmf sscounterenw sscsrind ssctr ssdbltrp ssnpm sspm \
              ssqosid ssstateen ssstrict sstc sstvala sstvecd ssu64xl supm svade svadu svbare \
-             svinval svnapot svpbmt svvptc unaligned-scalar-mem unaligned-vector-mem \
-             use-postra-scheduler v vl-dependent-latency vxrm-pipeline-flush xandesbfhcvt \
+             svinval svnapot svpbmt svvptc unaligned-scalar-mem \
+             use-postra-scheduler vl-dependent-latency vxrm-pipeline-flush xandesbfhcvt \
              xandesperf xandesvbfhcvt xandesvdot xandesvpackfph xandesvsinth xandesvsintload \
              xcvalu xcvbi xcvbitmanip xcvelw xcvmac xcvmem xcvsimd xmipscbop xmipscmov \
              xmipsexectl xmipslsp xsfcease xsfmm128t xsfmm16t xsfmm32a16f xsfmm32a32f xsfmm32a8f \
@@ -120,11 +121,11 @@ const RISCV64: Names = Names {
              zawrs zbc zbkb zbkc zbkx zcb zcmop zexth-fusion zextw-fusion zfa zfbfmin zfh zfhmin \
              zic64b zicbom zicbop zicboz ziccamoa ziccamoc ziccif zicclsm ziccrse zicntr zifencei \
              zihintntl zihintpause zihpm zilsd-4byte-align zimop zk zkn zknd zkne zknh zkr zks \
-             zksed zksh zkt ztso zvbb zvbc zve32f zve32x zve64d zve64f zve64x zvfbfmin zvfbfwma \
+             zksed zksh zkt ztso zvbb zvbc zvfbfmin zvfbfwma \
              zvfh zvfhmin zvkb zvkg zvkn zvknc zvkned zvkng zvknha zvknhb zvks zvksc zvksed zvksg \
-             zvksh zvkt zvl1024b zvl128b zvl16384b zvl2048b zvl256b zvl32768b zvl32b zvl4096b \
-             zvl512b zvl64b zvl65536b zvl8192b",
-            "has_v has_zbc has_zbkb has_zcb has_zfa has_zfh has_zfhmin has_zifencei has_zvbb \
+             zvksh zvkt zvl1024b zvl16384b zvl2048b zvl256b zvl32768b zvl4096b \
+             zvl512b zvl65536b zvl8192b",
+            "has_zbc has_zbkb has_zcb has_zfa has_zfh has_zfhmin has_zifencei has_zvbb \
              has_zvfh zvl32b zvl64b zvl128b zvl256b zvl512b zvl1024b zvl2048b zvl4096b zvl8192b \
              zvl16384b zvl32768b zvl65536b has_zvl32b has_zvl64b has_zvl128b has_zvl256b \
              has_zvl512b has_zvl1024b has_zvl2048b has_zvl4096b has_zvl8192b has_zvl16384b \
@@ -133,20 +134,19 @@ const RISCV64: Names = Names {
     ],
     cpus: &[
         (
-            "generic generic-ooo generic-rv64 andes-ax25 andes-ax45 andes-ax45mpv andes-nx45 \
+            "generic generic-ooo generic-rv64 andes-ax25 andes-ax45 andes-nx45 \
              rocket-rv64 sifive-s54 sifive-s76 sifive-u54 sifive-u74 syntacore-scr4-rv64 \
              syntacore-scr5-rv64",
             &[],
         ),
-        ("mips-p8700 sifive-p550 sifive-x280", &[Zba, Zbb]),
-        (
-            "sifive-p450 sifive-p470 sifive-p670 syntacore-scr7 veyron-v1 xiangshan-nanhu",
-            &[Zba, Zbb, Zbs],
-        ),
-        (
-            "sifive-p870 sifive-x390 spacemit-x60 tt-ascalon-d8 xiangshan-kunminghu",
-            &[Zba, Zbb, Zbs, Zicond],
-        ),
+        ("andes-ax45mpv", &[Vector]),
+        ("mips-p8700 sifive-p550", &[Zba, Zbb]),
+        ("sifive-x280", &[Zba, Zbb, Vector]),
+        ("sifive-p450 veyron-v1 xiangshan-nanhu", &[Zba, Zbb, Zbs]),
+        ("syntacore-scr7", &[Zba, Zbb, Zbs, Vector]),
+        ("sifive-p470 sifive-p670", &[Zba, Zbb, Zbs, Vector, UnalignedVectors]),
+        ("sifive-x390 spacemit-x60 xiangshan-kunminghu", &[Zba, Zbb, Zbs, Zicond, Vector]),
+        ("sifive-p870 tt-ascalon-d8", &[Zba, Zbb, Zbs, Zicond, Vector, UnalignedVectors]),
     ],
 };
 

@@ -103,6 +103,9 @@ pub struct Test {
     /// Test only this architecture, and leave out files that do not name it
     #[arg(long, value_name = "TRIPLE")]
     pub target: Option<String>,
+    /// Emulate vector registers of at least this many bits, where a target has them
+    #[arg(long, value_name = "BITS", default_value = "128", value_parser = vector_length)]
+    pub vlen: u32,
     /// List the rules that never fire, and fail if there is one
     #[arg(long)]
     pub coverage: bool,
@@ -112,4 +115,9 @@ pub struct Test {
     /// Name each skipped test
     #[arg(short, long)]
     pub verbose: bool,
+}
+
+fn vector_length(text: &str) -> Result<u32, &'static str> {
+    let bits = text.parse().ok().filter(|bits: &u32| bits.is_power_of_two());
+    bits.filter(|bits| (128..=1024).contains(bits)).ok_or("it must be 128, 256, 512 or 1024")
 }

@@ -145,6 +145,10 @@ pub fn settings(
     let mut options = Options::default();
     for set in directives(source, "set").filter(applies) {
         for word in &set.words {
+            if word == "no_constant_pools" {
+                options.constant_pools = false;
+                continue;
+            }
             let applied = match word.strip_prefix("no_fold=") {
                 Some(name) => name.parse().map(|fold| options.disable(fold)),
                 None => options.apply_clif_setting(word),

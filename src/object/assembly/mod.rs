@@ -55,7 +55,7 @@ impl Display for Assembly<'_> {
         let Layout { header, symbols, sections, .. } = self.layout;
         writeln!(f, "{}\t.text", header.directives)?;
         for symbol in symbols.iter().filter(|symbol| symbol.place == Place::Import) {
-            describe(f, symbol)?;
+            describe(f, self.layout, symbol)?;
         }
         let mut seen = FxHashSet::default();
         for (index, section) in sections.all.iter().enumerate() {
@@ -94,7 +94,7 @@ fn open(f: &mut Formatter<'_>, section: &Section, unique: Option<usize>) -> fmt:
 }
 
 /// States a symbol's linkage, visibility and type.
-fn describe(f: &mut Formatter<'_>, symbol: &Symbol) -> fmt::Result {
+fn describe(f: &mut Formatter<'_>, layout: &Layout, symbol: &Symbol) -> fmt::Result {
     let linkage = match symbol.linkage {
         Linkage::Export if symbol.place != Place::Import => Some("globl"),
         Linkage::Weak => Some("weak"),
@@ -102,7 +102,8 @@ fn describe(f: &mut Formatter<'_>, symbol: &Symbol) -> fmt::Result {
     };
     let visibility = Visibility::NAMES.iter().find(|row| row.0 == symbol.visibility);
     let name = spell(symbol.name);
-    for directive in linkage.into_iter().chain(visibility.map(|row| row.1)) {
+    let variant = symbol.variant.then_some(layout.link.facts().variant_directive);
+    for directive in linkage.into_iter().chain(visibility.map(|row| row.1)).chain(variant) {
         writeln!(f, "\t.{directive} {name}")?;
     }
     match symbol.class {
@@ -140,7 +141,7 @@ impl<'a> Assembly<'a> {
     /// Defines a symbol here.
     fn define(&self, f: &mut Formatter<'_>, index: usize) -> fmt::Result {
         let symbol = &self.layout.symbols[index];
-        describe(f, symbol)?;
+        describe(f, self.layout, symbol)?;
         writeln!(f, "{}:", spell(symbol.name))?;
         if self.labelled.contains(&index) { writeln!(f, ".Lsymbol{index}:") } else { Ok(()) }
     }
@@ -169,7 +170,7 @@ impl<'a> Assembly<'a> {
             _ => return Ok(()),
         };
         writeln!(f)?;
-        describe(f, symbol)?;
+        describe(f, self.layout, symbol)?;
         writeln!(f, "\t{definition}")
     }
 

@@ -32,6 +32,8 @@ impl Link for Aarch64 {
             // `ldr x16, .+8; br x16`. A `bti c` accepts a jump through x16.
             veneer: &[0x5800_0050, 0xd61f_0200],
             comment: "//",
+            variant_directive: "variant_pcs",
+            is_variant: |_, ty| ty.is_scalable(),
         }
     }
 

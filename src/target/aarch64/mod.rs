@@ -51,6 +51,7 @@ impl Backend for Aarch64 {
     const CONVENTION: &Convention = &Convention {
         int_args: 0..8,
         float_args: 0..8,
+        vector_args: 0..0,
         results: ResultRegisters(2, 4, 6),
         llvm_results: ResultRegisters(8, 8, 16),
         struct_return: Some(8),

@@ -21,11 +21,14 @@ const REGISTERS: u32 = 0x1f << 7 | 0x1f << 15;
 const EXTENSIONS: &[(&str, Option<Feature>)] = &[
     ("rv64i2p1_m2p0_a2p1_f2p2_d2p2", None),
     ("c2p0", Some(Feature::Compressed)),
+    ("v1p0", Some(Feature::Vector)),
     ("zicond1p0", Some(Feature::Zicond)),
     ("zicsr2p0_zifencei2p0", None),
     ("zba1p0", Some(Feature::Zba)),
     ("zbb1p0", Some(Feature::Zbb)),
     ("zbs1p0", Some(Feature::Zbs)),
+    ("zve32f1p0_zve32x1p0_zve64d1p0_zve64f1p0_zve64x1p0", Some(Feature::Vector)),
+    ("zvl128b1p0_zvl32b1p0_zvl64b1p0", Some(Feature::Vector)),
 ];
 
 /// The name of the register that instruction `index` writes, as the table prints it in an `auipc`.
@@ -55,6 +58,8 @@ impl Link for Riscv64 {
             // `auipc t6, 0; ld t6, 16(t6); jr t6`, and padding.
             veneer: &[0x0000_0f97, 0x010f_bf83, 0x000f_8067, 0],
             comment: "#",
+            variant_directive: "variant_cc",
+            is_variant: |target, ty| ty.is_vector() && target.has(Feature::Vector),
         }
     }
 

@@ -8,15 +8,18 @@ mod link;
 mod memory;
 mod rules;
 mod sequences;
+mod vectors;
 
-use self::rv::{Cc, Fill, Width};
+use self::rv::{Cc, Fill, Need, Width};
 use super::{Feature, Target};
 use crate::code::RelocationKind;
-use crate::ir::{Extension, Opcode, Symbol, Value};
+use crate::ir::{Extension, Opcode, Symbol, Type, Value};
 use crate::machine::abi::{Convention, ResultRegisters, VaList};
+use crate::machine::modes::Setting;
 use crate::machine::table::Row;
 use crate::machine::{
-    Backend, Destination, Inst, Label, Lower, Recorded, Reg, Registers, op, rule_entry_points,
+    Access, Addressing, Backend, Destination, Direction, Inst, Label, Lower, Recorded, Reg,
+    Registers, op, rule_entry_points,
 };
 use regalloc2::{PReg, RegClass};
 use smallvec::SmallVec;
@@ -29,9 +32,20 @@ mod rv {
 }
 
 mod syntax {
+    use crate::machine::table::Args;
+
     /// A shift's amount, which must be below 32 if the row's first argument makes it a `w` form.
-    pub(super) fn shift_amount(amount: i32, args: &crate::machine::table::Args) -> Option<String> {
+    pub(super) fn shift_amount(amount: i32, args: &Args) -> Option<String> {
         (amount < 64 >> args[0]).then(|| amount.to_string())
+    }
+
+    pub(super) fn vector(number: i32, _: &Args) -> Option<String> {
+        Some(format!("v{number}"))
+    }
+
+    /// A source that must differ from the register that is the row's argument `RESULT`.
+    pub(super) fn vector_unlike<const RESULT: usize>(number: i32, args: &Args) -> Option<String> {
+        vector(number, args).filter(|_| number != args[RESULT])
     }
 }
 
@@ -69,6 +83,7 @@ impl Backend for Riscv64 {
     const CONVENTION: &Convention = &Convention {
         int_args: 10..18,
         float_args: 10..18,
+        vector_args: 8..24,
         results: ResultRegisters(2, 2, 4),
         llvm_results: ResultRegisters(2, 2, 2),
         struct_return: None,
@@ -82,7 +97,7 @@ impl Backend for Riscv64 {
     };
 
     const REGISTERS: &Registers = &Registers {
-        caller_saved: [0x3003_fce0, 0xf003_fcff, 0],
+        caller_saved: [0x3003_fce0, 0xf003_fcff, 0x7fff_ffff],
         callee_saved: [0x0ffc_0300, 0x0ffc_0300, 0],
         zero: ZERO,
         sp: SP,
@@ -95,10 +110,25 @@ impl Backend for Riscv64 {
     const PATCHED_CALL_BYTES: u32 = 28;
     const IDLE_PATCHPOINT_KEEPS_LINK: bool = true;
 
-    fn is_native(target: Target, op: Opcode, ty: crate::ir::Type) -> bool {
+    const SETTINGS: &[Setting] = vectors::SETTINGS;
+
+    #[inline]
+    fn class_of(ty: Type) -> RegClass {
+        match ty {
+            _ if ty.is_int() => RegClass::Int,
+            _ if ty.is_vector() => RegClass::Vector,
+            _ => RegClass::Float,
+        }
+    }
+
+    fn store_wide(reg: i32, base: i32, offset: i32) -> Inst {
+        rv::store_vector(Need::Aligned8, reg, base, offset)
+    }
+
+    fn is_native(target: Target, op: Opcode, ty: Type) -> bool {
         use Opcode::*;
         if ty.is_vector() {
-            return false;
+            return target.has(Feature::Vector) && vectors::is_native(op, ty);
         }
         let in_zbb = matches!(
             op,
@@ -108,6 +138,11 @@ impl Backend for Riscv64 {
     }
 
     rule_entry_points!(rules);
+
+    fn lower_second_form(lower: &mut Lower<Self>, value: Value) -> Option<Reg> {
+        lower.note_width(Type::I8X16);
+        Some(rules::constructor_mask_of(lower, value))
+    }
 
     #[inline]
     fn shortens(target: Target) -> bool {
@@ -137,14 +172,28 @@ impl Backend for Riscv64 {
             }
             rv::SELECT | rv::SELECT_FLOAT => branches::select(e, inst),
             rv::RMW_LOOP => atomics::read_modify_write(e, inst),
-            _ => atomics::compare_and_swap(e, inst),
+            rv::CAS_LOOP => atomics::compare_and_swap(e, inst),
+            _ => vectors::expand(e, inst),
         }
     }
 
     #[inline]
     fn copy(e: &mut Emitter, to: PReg, from: PReg) {
-        let copy = if to.class() == RegClass::Int { mv } else { fmv };
+        let copy = match to.class() {
+            RegClass::Int => mv,
+            RegClass::Float => fmv,
+            RegClass::Vector => rv::vmv1r,
+        };
         e.put(copy(to.hw_enc() as i32, from.hw_enc() as i32));
+    }
+
+    #[inline]
+    fn spill(e: &mut Emitter, direction: Direction, reg: PReg, base: i32, offset: i32) {
+        let number = reg.hw_enc() as i32;
+        match reg.class() {
+            RegClass::Vector => vectors::access(e, direction, number, base, offset),
+            _ => Self::access(e, direction, Access::whole(reg), number, base, offset),
+        }
     }
 
     fn symbol_address(

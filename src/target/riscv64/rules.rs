@@ -1,6 +1,10 @@
 //! The rules of `isle/riscv64/`, and their external terms.
 
-use super::rv::{Amo, Cc, Fill, Int, Order, Round};
+use super::rv::{
+    Accumulate, Amo, Cc, Compare, Convert, Fill, FloatCompare, FloatOp, FloatReduce, Int, IntOp,
+    MaskOp, MulOp, Narrow, Need, Negated, Order, Reduce, Round,
+};
+use super::vectors::Pattern;
 use super::{Riscv64, TP};
 use crate::ir::{Extension, Ordering};
 use crate::machine::{Access, Inst, Lower, Recorded, Reg};

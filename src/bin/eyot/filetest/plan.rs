@@ -66,6 +66,9 @@ impl<'a> Plan<'a> {
             return Err("the file has no function".to_owned());
         }
         plan.setups.retain(|setup| suite.covers(setup.target.arch()));
+        for bits in plan.setups.iter_mut().filter_map(|setup| setup.vector_bits.as_mut()) {
+            *bits = suite.args.vlen.max(*bits);
+        }
         plan.refusals.retain(|&(arch, _)| suite.covers(arch));
         Ok(plan)
     }
