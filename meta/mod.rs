@@ -39,6 +39,8 @@ pub fn generate(out: &Path) -> Result<()> {
             "rewrite.isle",
             "folds/simplify",
             "folds/memory.isle",
+            "folds/masked_memory.isle",
+            "folds/masks.isle",
             "legalize",
             "legalize/vectors",
         ],

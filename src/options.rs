@@ -25,6 +25,8 @@ pub enum Fold {
     ValueNumbering,
     /// Reuse of a value that was loaded from or stored to the same place.
     Memory,
+    /// Removing masked and other vector loads and stores that neighbouring ones make needless.
+    MaskedMemory,
     /// Moving invariant computations out of loops.
     LoopMotion,
     /// Recording stack arguments where they lie, instead of loading them.
@@ -39,14 +41,22 @@ impl Fold {
         Self::Simplify,
         Self::ValueNumbering,
         Self::Memory,
+        Self::MaskedMemory,
         Self::LoopMotion,
         Self::StackMap,
         Self::Constants,
     ];
 
     fn name(self) -> &'static str {
-        ["simplify", "value_numbering", "memory", "loop_motion", "stack_map", "constants"]
-            [self as usize]
+        [
+            "simplify",
+            "value_numbering",
+            "memory",
+            "masked_memory",
+            "loop_motion",
+            "stack_map",
+            "constants",
+        ][self as usize]
     }
 }
 

@@ -109,6 +109,7 @@ impl Rewriter<'_> {
         for &param in input.params(block) {
             self.state.renamed[param.index()] = self.gather(input.ty(param), &mut values);
         }
+        self.foresee_loop();
         true
     }
 

@@ -5,10 +5,11 @@
 //! A version made by a store remembers the store and the version before, so a load can look back
 //! past stores that miss it.
 
+use super::masked::{History, Role};
 use super::{Rewriter, rules};
 use crate::Fold;
 use crate::ir::cfg::{Cfg, NONE};
-use crate::ir::{Block, Effect, Function, MemFlags, Node, Type, Value};
+use crate::ir::{Block, Effect, Function, MemFlags, Node, Opcode, Type, Value};
 
 const CLASSES: usize = 8;
 /// The class of accesses with no region, which every write affects.
@@ -42,10 +43,12 @@ pub(super) struct Memory {
     written_regions: usize,
     /// For each loop header's rank, a bit for each class that the loop may write.
     written_in_loop: Vec<u8>,
+    pub history: History,
 }
 
 impl Memory {
     pub fn reset(&mut self, input: &Function, cfg: &Cfg) {
+        self.history.reset();
         self.versions.clear();
         self.at_exit.clear();
         self.current = [self.add_version(Value::NOTHING, NONE, Block::ENTRY); CLASSES];
@@ -119,10 +122,12 @@ impl Memory {
             self.at_exit.resize(block.index() + 1, self.current);
         }
         self.at_exit[block.index()] = self.current;
+        self.history.leave(block);
     }
 
     /// Keeps the versions that all of `sources` end with.
-    pub fn merge(&mut self, mut sources: impl Iterator<Item = Block>, block: Block) {
+    pub fn merge(&mut self, mut sources: impl Iterator<Item = Block> + Clone, block: Block) {
+        self.history.merge(sources.clone());
         let Some(first) = sources.next() else { return };
         self.current = self.at_exit[first.index()];
         let mut differing = 0;
@@ -142,6 +147,7 @@ impl Rewriter<'_> {
     /// Places an instruction that may read and write any memory.
     pub(super) fn barrier(&mut self, node: Node) -> Value {
         self.state.memory.forget(EVERY_CLASS, self.block);
+        self.state.memory.history.forget();
         let inst = self.func.append(self.block, node, self.position);
         if node.ty != Type::I128 || !self.needs.legalize {
             return inst;
@@ -158,7 +164,7 @@ impl Rewriter<'_> {
 
     /// Moves constants from the address, which is operand `index`, into the offset.
     #[inline]
-    fn simplify_address(&mut self, mut node: Node, index: usize) -> Node {
+    pub(super) fn simplify_address(&mut self, mut node: Node, index: usize) -> Node {
         if self.options.runs(Fold::Simplify)
             && let Some(rules::Address::Of { base, offset }) =
                 rules::constructor_simplify_address(self, node.args[index], node.get())
@@ -172,13 +178,16 @@ impl Rewriter<'_> {
 
     pub(super) fn make_store(&mut self, node: Node) -> Value {
         let node = self.simplify_address(node, 1);
-        self.expand(node).unwrap_or_else(|| {
+        self.fold_masked(node).or_else(|| self.expand(node)).unwrap_or_else(|| {
             let store = self.func.add(node, self.position);
             self.func.place(self.block, store);
             let flags: MemFlags = node.get();
             // What a volatile store wrote need not be what is read back.
             let known = if flags.is_volatile() { Value::NOTHING } else { store };
             self.state.memory.record_store(known, flags, self.block);
+            if self.state.memory.history.is_known() || self.is_for_masked_fold(&node) {
+                self.state.memory.history.push(store, Role::Store);
+            }
             store
         })
     }
@@ -191,7 +200,11 @@ impl Rewriter<'_> {
                 .expand(node)
                 .unwrap_or_else(|| self.func.append(self.block, node, self.position));
         }
-        let reuse = self.options.runs(Fold::Memory);
+        if let Some(value) = self.fold_masked(node) {
+            return value;
+        }
+        let fold = if node.op == Opcode::MaskedLoad { Fold::MaskedMemory } else { Fold::Memory };
+        let reuse = self.options.runs(fold);
         let mut version = match flags.is_readonly() {
             true => FIRST_VERSION,
             false => self.state.memory.current[self.state.memory.class(flags)],
@@ -205,7 +218,7 @@ impl Rewriter<'_> {
         }
         let mut key = Node { tag: version << 1 | u32::from(flags.is_big_endian()), ..node };
         if let Some(earlier) = self.available(&key) {
-            self.report.count(Fold::Memory);
+            self.report.count(fold);
             return earlier;
         }
         key.block = match flags.is_movable() {
@@ -216,6 +229,9 @@ impl Rewriter<'_> {
         self.func.place(key.block, load);
         if reuse {
             self.state.numbers.insert(key, load);
+        }
+        if self.is_for_masked_fold(&node) {
+            self.state.memory.history.push(load, Role::Load);
         }
         load
     }

@@ -10,6 +10,7 @@ mod blocks;
 mod calls;
 mod division;
 mod entry;
+mod masked;
 mod memory;
 mod numbering;
 mod routines;
@@ -43,6 +44,8 @@ pub(crate) struct Folder {
     renamed: Vec<Value>,
     flow: blocks::Flow,
     memory: memory::Memory,
+    loop_stores: masked::LoopStores,
+    search: masked::Search,
     numbers: numbering::Table,
     /// The slot that legalising has added for vectors to pass through.
     scratch: Option<crate::ir::StackSlot>,
@@ -83,6 +86,7 @@ impl Folder {
         self.renamed.resize(input.nodes.len(), Value::NOTHING);
         self.flow.reset(input, &self.cfg);
         self.memory.reset(input, &self.cfg);
+        self.loop_stores.clear();
         self.numbers.reset(input.nodes.len());
         let mut rewriter = Rewriter {
             input,

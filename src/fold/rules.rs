@@ -1,6 +1,7 @@
 //! The rules of `isle/folds/` and `isle/legalize/`, and the Rust side of `isle/rewrite.isle`.
 
 use super::Rewriter;
+use super::masked::Patches;
 use super::vectors::Layout;
 use crate::ir::{Effect, Function};
 use crate::machine::abi::VaList;
@@ -134,7 +135,7 @@ impl Rewriter<'_> {
         self.func.node(value).op.effect() == Effect::Load
     }
 
-    fn is_store(&mut self, value: Value) -> bool {
+    pub(super) fn is_store(&mut self, value: Value) -> bool {
         self.func.node(value).op.effect() == Effect::Store
     }
 
