@@ -22,7 +22,6 @@ const WORD: &str = "I8 I16 I32 I64";
 const FLOAT: &str = "F16 F32 F64 F128";
 const DATA: &str = "I8 I16 I32 I64 I128 F16 F32 F64 F128";
 const ANY: &str = "I8 I16 I32 I64 I128 F16 F32 F64 F128 MASK";
-const TESTED: &str = "I8 I16 I32 I64 I128 MASK";
 
 const BINARY: &str = "x: T, y: T -> T";
 const NARROW: &str = "x: T, y: T -> narrowed";
@@ -60,8 +59,8 @@ pub const ROWS: &[Row] = &[
     ("icmp_lanes", "cc: IntCC, x: T, y: T -> ints", INT, Pure, "Compares integer lanes, giving all ones or zero in each."),
     ("fcmp_lanes", "cc: FloatCC, x: T, y: T -> ints", FLOAT, Pure, "Compares float lanes, giving all ones or zero in each."),
     ("vselect", "mask: mask, x: T, y: T -> T", ANY, Pure, "The lanes of `x` where `mask` is true, and of `y` elsewhere."),
-    ("vany_true", "x: T -> i8", TESTED, Pure, "Whether any lane is nonzero."),
-    ("vall_true", "x: T -> i8", TESTED, Pure, "Whether every lane is nonzero."),
+    ("vany_true", "x: T -> i8", ANY, Pure, "Whether any lane has a bit set."),
+    ("vall_true", "x: T -> i8", ANY, Pure, "Whether every lane has a bit set."),
     ("vhigh_bits", "x: vector -> T", INT, Pure, "An integer whose bit `i` is the top bit of lane `i`, or zero if there is none."),
 
     ("masked_load", "flags: MemFlags, address: ptr, offset: Offset, mask: mask, passthru: T -> T", DATA, Load,

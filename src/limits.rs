@@ -6,6 +6,8 @@ use crate::{Error, ErrorKind, Result};
 pub(crate) const TEXT: usize = 1 << 31;
 /// Values and instructions in one function.
 pub(crate) const VALUES: usize = 1 << 24;
+/// Lanes of all the vectors that one function makes or passes, since each may become a scalar.
+pub(crate) const LANES: usize = 1 << 22;
 /// Parameters, or results, in one signature.
 pub(crate) const PARAMS: usize = 1 << 14;
 /// The alignment of a stack slot.

@@ -32,7 +32,7 @@ block0(v0: i64, v1: i64):
 }
 ";
 
-const VECTOR: &str = "function %vector(i32x4) {\nblock0(v0: i32x4):\n    return\n}\n";
+const APPLE: &str = "function %apple() apple_aarch64 {\nblock0:\n    return\n}\n";
 
 fn stats(folder: &Folder, args: &str) -> Value {
     serde_json::from_str(&folder.eyot(&format!("compile --stats {args}")).ok()).unwrap()
@@ -85,11 +85,11 @@ fn folds_and_pools_turn_off(folder: &Folder) {
 }
 
 fn skipped_functions_need_not_be_readable(folder: &Folder) {
-    folder.write("f.clif", format!("target aarch64\n{VECTOR}{ELEMENT}"));
-    folder.eyot("compile f.clif").refused(&["f.clif:2", "vector"]);
-    for name in ["vector", "%vector"] {
+    folder.write("f.clif", format!("target aarch64\n{APPLE}{ELEMENT}"));
+    folder.eyot("compile f.clif").refused(&["f.clif:2", "apple"]);
+    for name in ["apple", "%apple"] {
         let assembly = folder.eyot(&format!("compile f.clif --skip-function {name}")).ok();
-        assert!(assembly.contains("element:") && !assembly.contains("vector"));
+        assert!(assembly.contains("element:") && !assembly.contains("apple"));
     }
     folder.eyot("compile f.clif --skip-function vectro").refused(&["no function `vectro`"]);
 }
@@ -203,7 +203,7 @@ fn bad_usage_is_status_2(folder: &Folder) {
 }
 
 fn a_failure_leaves_the_output_alone(folder: &Folder) {
-    folder.write("f.clif", format!("target aarch64\n{ELEMENT}{VECTOR}"));
+    folder.write("f.clif", format!("target aarch64\n{ELEMENT}{APPLE}"));
     folder.write("f.o", "precious");
     folder.eyot("compile f.clif -o f.o").refused(&[]);
     folder.eyot("compile f.clif -o new.o").refused(&[]);

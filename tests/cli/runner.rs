@@ -147,14 +147,14 @@ fn verifier_tests_want_the_line_and_the_words(folder: &Folder) {
 }
 
 fn only_what_eyot_lacks_is_skipped(folder: &Folder) {
-    let vector = "function %vector() {\nblock0:\n    v0 = vconst.i32x4 [1 2 3 4]\n    return\n}
-        function %caller() {\n    fn0 = %vector()\nblock0:\n    call fn0()\n    return\n}
-        ; run: %vector()\n; run: %caller()";
+    let pinned = "function %pinned() {\nblock0:\n    v0 = get_pinned_reg.i64\n    return\n}
+        function %caller() {\n    fn0 = %pinned()\nblock0:\n    call fn0()\n    return\n}
+        ; run: %pinned()\n; run: %caller()";
     tally(
         folder,
-        &["test interpret", vector, DIVIDE, RIGHT],
+        &["test interpret", pinned, DIVIDE, RIGHT],
         [4, 0, 2],
-        &["skipped 2: ", "vector"],
+        &["skipped 2: ", "pinned"],
     );
     let run = "; run: %divide(7, 2) == 3";
     tally(

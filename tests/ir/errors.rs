@@ -132,10 +132,6 @@ fn structure_and_dominance() {
 #[test]
 fn what_eyot_lacks_is_named() {
     for (lines, cause) in [
-        ("v3 = load.i32x4 v1", "vectors (`i32x4`)"),
-        ("v3 = splat.i32x4 v0", "vectors (`splat`)"),
-        ("v3 = f16const 0.0", "f16"),
-        ("v3 = load.f128 v1", "f128"),
         ("try_call fn0(v0), sig0, block1, []", "exceptions"),
         ("set_pinned_reg v1", "the pinned register"),
         ("v3 = stack_switch v1, v1, v1", "stack switching"),
@@ -147,8 +143,6 @@ fn what_eyot_lacks_is_named() {
         ("sig0 = () apple_aarch64", "apple_aarch64"),
         ("sig0 = (i8) -> i8 probestack", "probestack"),
         ("sig0 = (i64 sarg(16))", "sarg"),
-        ("dt0 = i32x4*gv0", "dynamic vectors"),
-        ("gv0 = dyn_scale_target_const.i32x4", "dynamic vectors"),
     ] {
         check(&with_declarations(lines), Unsupported, cause);
     }

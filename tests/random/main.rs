@@ -17,6 +17,7 @@ mod support;
 #[allow(dead_code, reason = "only the names are needed")]
 #[path = "../../meta/vector_opcodes.rs"]
 mod vector_opcodes;
+mod vectors;
 
 use eyot::ir::{Function, Scalar};
 use eyot::{Interpreter, Outcome};
@@ -65,6 +66,10 @@ fn main() -> ExitCode {
         bounds().expect("EYOT_RANDOM is a range of seeds, such as 100..200")
     });
     let mut trials = vec![Trial::test("every_instruction_is_generated", check_coverage)];
+    for seed in seeds.clone() {
+        trials.push(running(format!("vectors_{seed}"), move || vectors::filetest(seed, false)));
+        trials.push(running(format!("scalable_{seed}"), move || vectors::filetest(seed, true)));
+    }
     trials.extend(seeds.map(|seed| running(format!("seed_{seed}"), move || filetest(seed))));
     trials
         .extend([8, 16, 32, 64].map(|bits| {

@@ -13,7 +13,7 @@ pub(super) use layout::Layout;
 use super::{Folder, Needs};
 use crate::ir::{Function, Opcode, Type, Uses};
 use crate::report::Report;
-use crate::{Error, Options, Result};
+use crate::{Error, Options, Result, limits};
 
 impl Folder {
     /// Writes the folded form of `input` over `func`.
@@ -29,6 +29,7 @@ impl Folder {
             self.pass(input, func, needs, options, report);
             return Ok(());
         }
+        limits::check("lanes of vectors in a function", count_lanes(input), limits::LANES)?;
         needs.check_scalable(input)?;
         let mut whole = Function::new(input.name.clone(), input.signature.clone());
         self.pass(input, &mut whole, Needs { legalize: false, ..needs }, options, report);
@@ -47,6 +48,17 @@ impl Folder {
 fn is_plain(func: &Function) -> bool {
     func.nodes.iter().all(|node| node.ty.is_plain() && node.op != Opcode::Vscale)
         && func.signature.results.iter().all(|result| result.ty.is_plain())
+}
+
+/// The lanes of each vector that is read, made or declared.
+fn count_lanes(func: &Function) -> usize {
+    let signatures = func.signatures.iter().chain([&func.signature]);
+    let declared = signatures.flat_map(|s| s.params.iter().chain(&s.results)).map(|param| param.ty);
+    let passed = func.edges.iter().flat_map(|edge| func.values(edge.args));
+    let read = func.nodes.iter().flat_map(|node| node.args().iter().chain(func.listed(node)));
+    let values = read.chain(passed).map(|&value| func.ty(value));
+    let types = func.nodes.iter().map(|node| node.ty).chain(values).chain(declared);
+    types.filter(|ty| ty.is_vector()).map(|ty| ty.lanes() as usize).sum()
 }
 
 impl Needs {
