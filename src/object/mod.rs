@@ -26,7 +26,8 @@ mod layout;
 mod sections;
 mod stack_maps;
 
-use crate::ir::{Binding, Data, Hook, Linkage, Module, Name, Symbol};
+use crate::code::RelocationKind;
+use crate::ir::{Binding, Data, Hook, Import, Linkage, Module, Name, Symbol, Visibility};
 use crate::{Code, Context, Error, Result, Target};
 use layout::Layout;
 use rustc_hash::FxHashSet;
@@ -130,5 +131,22 @@ impl Object {
     #[cfg(feature = "disasm")]
     pub fn disassembly(&self) -> Result<String> {
         disassembly::write(&Layout::new(self)?)
+    }
+}
+
+impl Code {
+    /// The function alone as [`Object::assembly`] writes it, if all that it declares `colocated`
+    /// proves to be near.
+    pub fn assembly(&self) -> Result<String> {
+        let mut object = Object::new(self.target);
+        object.add(self.clone(), Linkage::Export)?;
+        let near = self.relocations.iter().filter(|r| r.kind == RelocationKind::Address);
+        object.module.imports.extend(near.map(|relocation| Import {
+            name: relocation.symbol.clone(),
+            weak: false,
+            visibility: Visibility::Hidden,
+            thread_local: false,
+        }));
+        object.assembly()
     }
 }

@@ -175,11 +175,9 @@ fn bad_input_is_status_1(folder: &Folder) {
     }
     folder.write("f.clif", with_header("target riscv64"));
     folder.write("twice.clif", with_header(&format!("target riscv64\n{ELEMENT}")));
-    folder.write("f.ll", "define void @f() { ret void }");
     for (args, word) in [
         ("missing.clif", "missing.clif"),
         (".", "cannot read"),
-        ("f.ll", "LLVM IR"),
         ("twice.clif", "already defined on line 2"),
         ("f.clif --target vax", "vax"),
         ("f.clif --target aarch64-apple-darwin", "Linux"),

@@ -1,6 +1,7 @@
 //! The `eyot` command, from outside.
 
 mod compile;
+mod llvm;
 mod run;
 mod runner;
 #[path = "../support/mod.rs"]
@@ -23,9 +24,10 @@ macro_rules! tests {
 use tests;
 
 fn main() {
-    let plain = compile::TESTS.iter().chain(run::TESTS).chain(runner::TESTS);
+    let plain = compile::TESTS.iter().chain(run::TESTS).chain(runner::TESTS).chain(llvm::TESTS);
     let plain = plain.map(|&(name, test)| support::trial(name, [], move |[]| Folder::around(test)));
-    let emulated = run::EMULATED.iter().chain(runner::EMULATED).map(|&(name, test)| {
+    let emulated = run::EMULATED.iter().chain(runner::EMULATED).chain(llvm::EMULATED);
+    let emulated = emulated.map(|&(name, test)| {
         let [riscv64, aarch64] = ARCHES;
         let needs =
             [tools::gcc(riscv64), tools::gcc(aarch64), tools::qemu(riscv64), tools::qemu(aarch64)];

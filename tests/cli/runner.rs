@@ -187,7 +187,7 @@ fn folders_are_searched_and_targets_filter(folder: &Folder) {
     folder.write("notes.txt", "not a test");
     check_tally(folder.eyot("test ."), [1, 1, 0], &["b.clif"]);
     check_tally(folder.eyot("test . --target riscv64-linux-gnu"), [1, 0, 0], &["left out 1 file"]);
-    folder.eyot("test deep/empty").refused(&["no .clif file"]);
+    folder.eyot("test deep/empty").refused(&["no .clif or .ll file"]);
     folder.eyot("test . missing").refused(&["missing"]);
     folder.eyot("test . --target vax").refused(&["vax"]);
 }

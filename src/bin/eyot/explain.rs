@@ -49,10 +49,7 @@ fn explain(
         ("Input".to_owned(), lines.iter().map(|(n, code)| format!("{n:>4}  {code}\n")).collect()),
         ("Rules that fired, by input line".to_owned(), rules(context.firings(), lines)),
         ("After folding".to_owned(), folded.to_string()),
-        (
-            format!("Assembly, {} bytes", code.bytes().len()),
-            listing::assembly(setup.target, &code)?,
-        ),
+        (format!("Assembly, {} bytes", code.bytes().len()), listing::assembly(&code)?),
         (frame.to_owned(), listing::frame(setup.target.arch(), &code)),
     ];
     let title = format!("{} for {setup}", func.name());

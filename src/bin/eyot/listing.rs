@@ -1,14 +1,10 @@
 //! One function's code as people read it. `explain` shows this, and filetests check it.
 
-use eyot::ir::Linkage;
-use eyot::object::Object;
-use eyot::{Arch, Code, Location, Target};
+use eyot::{Arch, Code, Location};
 
 /// The instructions, labels and constants, without what only an assembler needs.
-pub fn assembly(target: Target, code: &Code) -> eyot::Result<String> {
-    let mut object = Object::new(target);
-    object.add(code.clone(), Linkage::Export)?;
-    let text = object.assembly()?;
+pub fn assembly(code: &Code) -> eyot::Result<String> {
+    let text = code.assembly()?;
     let body = text.lines().skip_while(|line| !line.ends_with(':')).skip(1);
     let body = body.take_while(|line| !line.trim_start().starts_with(".size"));
     let body =

@@ -210,7 +210,7 @@ impl FileTest<'_> {
     }
 
     fn check_assembly(&self, index: usize, setup: &Setup, code: &Code) -> Result<()> {
-        let assembly = listing::assembly(setup.target, code).map_err(|e| self.source.blame(&e))?;
+        let assembly = listing::assembly(code).map_err(|e| self.source.blame(&e))?;
         // At the level that the file does not ask for, it is enough that it compiles.
         if !self.plan.setups.contains(setup) {
             return Ok(());
