@@ -13,7 +13,7 @@ impl<T: Backend> Emitter<'_, T> {
         // By a second return the spill slots may hold other values. So they are put back as they
         // were at the call, just as the callee puts back the callee-saved registers.
         self.returned_twice += i32::from(twice);
-        let copy = self.returned_twice * self.frame.spill_copies;
+        let copy = self.returned_twice * self.frame.spills.bytes as i32;
         if twice {
             self.copy_spill_slots(0, copy);
         }
@@ -31,7 +31,7 @@ impl<T: Backend> Emitter<'_, T> {
     }
 
     fn copy_spill_slots(&mut self, from: i32, to: i32) {
-        for slot in (0..self.frame.spill_bytes).step_by(8) {
+        for slot in (0..self.frame.spills.bytes as i32).step_by(8) {
             self.access_frame(Direction::Load, T::REGISTERS.scratch[1], Reg::SPILLS, from + slot);
             self.access_frame(Direction::Store, T::REGISTERS.scratch[1], Reg::SPILLS, to + slot);
         }

@@ -281,8 +281,11 @@ impl<T: Backend> Emitter<'_, T> {
             &mut self.stats.reloads
         }) += 1;
         self.clear_trap();
-        let (base, offset) = self.frame.resolve::<T>(Reg::SPILLS.0, Frame::spill_offset(slot));
-        T::spill(self, direction, reg, base, offset);
+        let (base, offset) = self.frame.resolve::<T>(Reg::SPILLS.0, self.frame.spills.offset(slot));
+        match self.frame.spills.narrow_store(slot, reg.class()) {
+            Some(access) => T::access(self, direction, access, reg.hw_enc() as i32, base, offset),
+            None => T::spill(self, direction, reg, base, offset),
+        }
     }
 
     /// The instruction with hardware registers, which it takes from the front of `allocations`.
@@ -303,8 +306,12 @@ impl<T: Backend> Emitter<'_, T> {
                 // The result is the only other register, and comes first.
                 (None, Some(access)) => {
                     self.stats.reloads += 1;
-                    inst =
-                        op::load(previous, access, Reg::SPILLS.0, Frame::spill_offset(allocation));
+                    inst = op::load(
+                        previous,
+                        access,
+                        Reg::SPILLS.0,
+                        self.frame.spills.offset(allocation),
+                    );
                     break;
                 }
                 (None, None) => {}

@@ -15,9 +15,10 @@
 //! found from the frame pointer. What `stack_alloc` takes goes between the outgoing arguments and
 //! the spill slots, and then everything but those arguments is found from the frame pointer.
 
+use super::spills::Spills;
 use super::{Backend, Program, Reg};
 use crate::{Result, limits};
-use regalloc2::{Allocation, Edit, Output, PReg, RegClass};
+use regalloc2::{Edit, Output, PReg, RegClass};
 use smallvec::SmallVec;
 
 /// Sizes are multiples of 16 bytes.
@@ -36,9 +37,7 @@ pub(crate) struct Frame {
     /// Where among the stack slots the link register waits during each call, if the prologue does
     /// not save it.
     pub(super) link_slot: Option<i32>,
-    pub(super) spill_bytes: i32,
-    /// The first of the copies of the spill slots, from `Reg::SPILLS`.
-    pub(super) spill_copies: i32,
+    pub(super) spills: Spills,
     spills_at: i32,
     slots_at: i32,
 }
@@ -62,13 +61,15 @@ impl Frame {
             [0, 1, 2].map(|class| written[class] & registers.callee_saved[class]),
         ));
         let floats = saved.iter().filter(|reg| reg.class() == RegClass::Float).count();
+        let (saved_bytes, spare) = T::save_area(saved.len() - floats, floats);
 
-        let spill_bytes = 8 * allocation.num_spillslots as u64;
-        let spills = spill_bytes.next_multiple_of(16);
-        let all_spills = spills.saturating_mul(1 + u64::from(needs.calls_returning_twice));
+        let spills = Spills::new(program, allocation);
+        let all_spills = spills.bytes.saturating_mul(1 + u64::from(needs.calls_returning_twice));
         let slots_at =
-            (u64::from(needs.outgoing) + all_spills).next_multiple_of(needs.align.max(16).into());
-        let locals = (slots_at + needs.slots).next_multiple_of(16);
+            (u64::from(needs.outgoing) + all_spills).next_multiple_of(needs.align.max(8).into());
+        // Locals that stay next to the saved registers may fill what those leave over.
+        let spare = if needs.align > 16 { 0 } else { spare };
+        let locals = (slots_at + needs.slots).saturating_sub(spare.into()).next_multiple_of(16);
         limits::check(
             "bytes of frame",
             (locals + u64::from(needs.incoming)) as usize,
@@ -77,15 +78,14 @@ impl Frame {
         Ok(Self {
             frame_pointer: needs.frame_pointer,
             tail_room: needs.below_incoming.next_multiple_of(16) as i32,
-            saved_bytes: 16 * T::save_pairs(saved.len() - floats, floats) as i32,
+            saved_bytes: saved_bytes as i32,
             saved,
             locals: locals as i32,
             widest: needs.widest,
             dynamic: needs.dynamic,
             align: needs.align.max(16),
             link_slot: needs.link_slot,
-            spill_bytes: spill_bytes as i32,
-            spill_copies: spills as i32,
+            spills,
             spills_at: needs.outgoing as i32,
             slots_at: slots_at as i32,
         })
@@ -99,11 +99,6 @@ impl Frame {
     /// Whether the stack pointer stays `size` below where it was at entry.
     pub(super) fn is_fixed(&self) -> bool {
         !self.dynamic && self.align == 16
-    }
-
-    /// Where a spill slot is, from `Reg::SPILLS`.
-    pub(super) fn spill_offset(slot: Allocation) -> i32 {
-        8 * slot.index() as i32
     }
 
     /// Turns an address whose base may be an area of the frame into a register and an offset.

@@ -24,6 +24,7 @@ mod order;
 pub(crate) mod patch;
 mod program;
 mod sites;
+mod spills;
 mod stack;
 mod stack_map;
 pub(crate) mod table;
@@ -243,8 +244,8 @@ pub(crate) trait Addressing: Sized {
 
 /// How a target makes and unmakes a frame.
 pub(crate) trait Framing: Sized {
-    /// How many 16-byte units it takes to save so many registers.
-    fn save_pairs(ints: usize, floats: usize) -> usize;
+    /// The bytes that it takes to save so many registers, and how many at the bottom stay unused.
+    fn save_area(ints: usize, floats: usize) -> (u32, u32);
     /// How far the frame pointer is below the stack pointer at entry.
     fn frame_pointer_depth(frame: &Frame) -> i32;
     /// A move of the stack pointer as steps that each change it once, for unwinding to follow.

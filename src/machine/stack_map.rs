@@ -1,7 +1,6 @@
 //! Emits the code of stack maps, patchpoints and statepoints, and gives their records final form.
 
 use super::calls::INDIRECT;
-use super::frame::Frame;
 use super::sites::{Recorded, call_len};
 use super::unwind::{dwarf, dwarf_int};
 use super::{Backend, Emitter, Inst, Reg, patch, register_set};
@@ -118,7 +117,7 @@ impl<T: Backend> Emitter<'_, T> {
                 let allocation = allocations.next().unwrap_or(Allocation::none());
                 match allocation.as_reg() {
                     Some(reg) => Location::Register { register: dwarf::<T>(reg), size },
-                    None => self.in_frame(Reg::SPILLS, Frame::spill_offset(allocation), size),
+                    None => self.in_frame(Reg::SPILLS, self.frame.spills.offset(allocation), size),
                 }
             }
         }

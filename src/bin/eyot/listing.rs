@@ -28,6 +28,15 @@ pub fn frame(arch: Arch, code: &Code) -> String {
         for (index, &place) in map.locations.iter().enumerate() {
             text += &format!("    value {index}: {}\n", location(arch, place));
         }
+        for (index, root) in map.roots.iter().enumerate() {
+            let [pointer, base] = [root.pointer, root.base].map(|place| location(arch, place));
+            text += &format!("    root {index}: {pointer}, from {base}\n");
+        }
+        if !map.live_outs.is_empty() {
+            let names: Vec<_> =
+                map.live_outs.iter().map(|live| register_name(arch, live.register)).collect();
+            text += &format!("    live after: {}\n", names.join(" "));
+        }
     }
     text
 }

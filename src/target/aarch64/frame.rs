@@ -62,8 +62,8 @@ pub(super) fn return_address(e: &mut Emitter, to: i32) {
 }
 
 impl Framing for Aarch64 {
-    fn save_pairs(ints: usize, floats: usize) -> usize {
-        ints.div_ceil(2) + floats.div_ceil(2)
+    fn save_area(ints: usize, floats: usize) -> (u32, u32) {
+        (16 * (ints.div_ceil(2) + floats.div_ceil(2)) as u32, 0)
     }
 
     fn frame_pointer_depth(frame: &Frame) -> i32 {

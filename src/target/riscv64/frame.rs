@@ -26,8 +26,9 @@ fn transfer_saved(e: &mut Emitter, direction: Direction) {
 }
 
 impl Framing for Riscv64 {
-    fn save_pairs(ints: usize, floats: usize) -> usize {
-        (ints + floats).div_ceil(2)
+    fn save_area(ints: usize, floats: usize) -> (u32, u32) {
+        let bytes = 8 * (ints + floats) as u32;
+        (bytes.next_multiple_of(16), bytes % 16)
     }
 
     fn frame_pointer_depth(frame: &Frame) -> i32 {
