@@ -34,6 +34,8 @@ pub(crate) const DATA_ALIGNMENT: usize = 1 << 28;
 pub(crate) const ALIASES: usize = 64;
 /// Levels of types or constants within one another, in LLVM IR.
 pub(crate) const NESTING: usize = 128;
+/// Bits in an integer of LLVM IR.
+pub(crate) const INTEGER: u32 = 4096;
 /// Attributes that bear on the code, in one list of LLVM IR.
 pub(crate) const ATTRIBUTES: usize = 256;
 /// Values that a module of LLVM IR may flatten to, beyond one for each byte of its text.

@@ -8,7 +8,8 @@ use fastrand::Rng;
 const EXTRAS: &str = "i128 f64 -> 0 -1 4294967295 v4294967296 0x8000000000000000 \" \\ % é \0 ; \
                       iadd_imm band_not stack_load global_value isplit iconcat function { }";
 
-fn mutate(text: &str, rng: &mut Rng) -> String {
+/// Makes one change to a word or a line, which may bring in one of the words in `extras`.
+pub fn mutate(text: &str, extras: &str, rng: &mut Rng) -> String {
     let by_line = rng.u8(..4) == 0;
     let ends = |c: char| if by_line { c == '\n' } else { !c.is_alphanumeric() && c != '_' };
     let mut pieces: Vec<_> = text.split_inclusive(ends).collect();
@@ -21,7 +22,7 @@ fn mutate(text: &str, rng: &mut Rng) -> String {
         0 => drop(pieces.remove(at)),
         1 => pieces.swap(at, other),
         2 => pieces.insert(at, pieces[other]),
-        3 => drop(pieces.splice(at..=at, [pick(EXTRAS.split(' ').collect(), rng), end])),
+        3 => drop(pieces.splice(at..=at, [pick(extras.split(' ').collect(), rng), end])),
         _ => drop(pieces.splice(at..=at, [pick(alike, rng), end])),
     }
     pieces.concat()
@@ -50,7 +51,7 @@ fn damaged_text_never_panics() {
     for _ in 0..6000 {
         let mut text = originals[rng.usize(..originals.len())].to_owned();
         for _ in 0..rng.u8(1..4) {
-            text = mutate(&text, &mut rng);
+            text = mutate(&text, EXTRAS, &mut rng);
         }
         let file = clif::File::read(&text);
         match clif::read(&text) {

@@ -17,7 +17,7 @@ pub(super) enum Constant<'a> {
     Bits(u128),
     /// A pointer or an `i64`.
     Address(SymbolId, i64),
-    /// An array of `i8`.
+    /// An array of `i8`, or an integer of more than 128 bits.
     Bytes(Cow<'a, [u8]>),
     /// The members of an aggregate, or the lanes of a vector.
     List(Vec<Constant<'a>>),
@@ -98,11 +98,11 @@ impl<'a> Parser<'a> {
             _ => match self.operator(word)? {
                 Some(operator) => self.expression(operator)?,
                 None => {
-                    let Some(bits) = self.number(word, ty) else {
+                    let Some(number) = self.number(word, ty) else {
                         self.text.go_to(start);
                         return Err(self.not_a_number(ty));
                     };
-                    (ty, Constant::Bits(bits))
+                    (ty, number)
                 }
             },
         };
@@ -110,11 +110,14 @@ impl<'a> Parser<'a> {
         Ok(constant)
     }
 
-    fn number(&self, text: &str, ty: Ty) -> Option<u128> {
-        match *self.types.shape(ty) {
-            Shape::Float(format) => literals::float(text, format),
-            _ => Some(literals::integer(text)? & low_mask(ty.int_bits()?)),
+    fn number(&self, text: &str, ty: Ty) -> Option<Constant<'a>> {
+        if let Some(bits) = self.types.wide_bits(ty) {
+            return Some(Constant::Bytes(literals::wide_integer(text, bits)?.into()));
         }
+        Some(Constant::Bits(match *self.types.shape(ty) {
+            Shape::Float(format) => literals::float(text, format)?,
+            _ => literals::integer(text)? & low_mask(ty.int_bits()?),
+        }))
     }
 
     #[cold]
@@ -237,6 +240,7 @@ impl<'a> Parser<'a> {
 
     fn fold_cast(&mut self, cast: Cast, from: Ty, x: Constant<'a>, to: Ty) -> Result<Constant<'a>> {
         self.check_cast(cast, from, to)?;
+        self.types.ir(from).and(self.types.ir(to))?;
         let scalars = self.types.lanes(from).is_none() && self.types.lanes(to).is_none();
         let (old, new) = (self.types.bits(from) as u32, self.types.bits(to) as u32);
         let keeps_bits = matches!(

@@ -4,7 +4,7 @@
 //! Line ends mean nothing, except that they end comments.
 
 use crate::{Error, ErrorKind, Result};
-use memchr::{memchr, memchr_iter, memchr3};
+use memchr::{memchr, memchr_iter, memchr2, memchr3};
 use std::borrow::Cow;
 use std::fmt;
 
@@ -135,7 +135,7 @@ impl<'a> Cursor<'a> {
             match self.peek(0) {
                 b' ' | b'\t' | b'\r' | b'\x0c' => self.at += 1,
                 b'\n' => (self.at, self.line) = (self.at + 1, self.line + 1),
-                b';' => self.at += memchr(b'\n', self.rest()).unwrap_or(self.rest().len()),
+                b';' => self.at += memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len()),
                 b'/' if self.peek(1) == b'*' => {
                     let end = memchr::memmem::find(&self.rest()[2..], b"*/");
                     self.advance(end.map_or(self.rest().len(), |end| end + 4));
@@ -406,10 +406,10 @@ fn group_len(text: &[u8], open: u8, close: u8) -> Option<usize> {
     let (mut at, mut depth) = (1, 1usize);
     'search: while depth > 0 {
         let hit = at + memchr3(open, close, b'"', &text[at..])?;
-        while let Some(start) = memchr::memchr2(b';', b'/', &text[at..hit]) {
+        while let Some(start) = memchr2(b';', b'/', &text[at..hit]) {
             at += start + 1;
             match text[at - 1..=at] {
-                [b';', _] => at += memchr(b'\n', &text[at..])?,
+                [b';', _] => at += memchr2(b'\n', b'\r', &text[at..])?,
                 [_, b'*'] => at += 3 + memchr::memmem::find(&text[at + 1..], b"*/")?,
                 _ => {}
             }

@@ -94,6 +94,8 @@ pub(super) struct Layout {
     /// How many scalars and vectors it flattens to.
     pub parts: u64,
     pub scalable: bool,
+    /// Whether it is or holds an integer of several parts.
+    pub wide: bool,
     /// How many aggregates nest in it.
     depth: usize,
 }
@@ -131,11 +133,15 @@ impl Types<'_> {
             let stored = bits.div_ceil(8);
             let align = align.unwrap_or(stored.next_power_of_two());
             let size = stored.next_multiple_of(align);
-            Layout { size, stored, align, parts: 1, scalable: false, depth: 0 }
+            Layout { size, stored, align, parts: 1, scalable: false, wide: false, depth: 0 }
         };
         let (bits, stated) = (self.bits(ty), &self.data_layout);
         let layout = match self.shape(ty).clone() {
-            Shape::Int(_) => leaf(bits, Some(stated.integer(bits))),
+            Shape::Int(_) => {
+                let wide = self.wide_bits(ty).is_some();
+                let parts = if wide { bits.div_ceil(64) } else { 1 };
+                Layout { parts, wide, ..leaf(bits, Some(stated.integer(bits))) }
+            }
             Shape::Float(_) => leaf(bits, stated.stated(b'f', bits)),
             Shape::Pointer => leaf(bits, stated.stated(b'p', bits)),
             Shape::Vector { scalable, .. } => {
@@ -164,7 +170,15 @@ impl Types<'_> {
         packed: bool,
         outer: usize,
     ) -> Result<Layout> {
-        let mut all = Layout { size: 0, stored: 0, align: 1, parts: 0, scalable: false, depth: 0 };
+        let mut all = Layout {
+            size: 0,
+            stored: 0,
+            align: 1,
+            parts: 0,
+            scalable: false,
+            wide: false,
+            depth: 0,
+        };
         let mut members = Vec::with_capacity(fields.len());
         for &field in fields {
             let one = self.layout_within(field, outer + 1)?;
@@ -177,7 +191,7 @@ impl Types<'_> {
             all.size = (offset + one.size).min(MAX_SIZE + 1);
             all.parts = all.parts.saturating_add(one.parts);
             (all.align, all.depth) = (all.align.max(align), all.depth.max(one.depth + 1));
-            all.scalable = one.scalable;
+            (all.scalable, all.wide) = (one.scalable, all.wide || one.wide);
         }
         all.size = all.size.next_multiple_of(all.align);
         let least = self.data_layout.stated(b'a', 0).filter(|_| !packed).unwrap_or(1);
@@ -228,6 +242,11 @@ impl Types<'_> {
     }
 
     fn flatten(&mut self, ty: Ty, offset: u64, parts: &mut PartTypes) -> Result<()> {
+        if let Some(bits) = self.wide_bits(ty) {
+            let word = |at: u32| (Ty::int(64.min(bits - at)), offset + u64::from(at / 8));
+            parts.extend((0..bits).step_by(64).map(word));
+            return Ok(());
+        }
         let Some(count) = self.member_count(ty) else {
             self.ir(ty)?;
             parts.push((ty, offset));

@@ -33,6 +33,22 @@ pub(super) fn integer(text: &str) -> Option<u128> {
     }
 }
 
+/// A decimal integer as its bytes, lowest first, wrapped to `bits` bits.
+pub(super) fn wide_integer(text: &str, bits: u32) -> Option<Vec<u8>> {
+    let digits =
+        Some(text.strip_prefix('-').unwrap_or(text)).filter(|digits| !digits.is_empty())?;
+    let mut bytes = vec![0u8; bits.div_ceil(8) as usize];
+    for digit in digits.chars() {
+        let mut carry = digit.to_digit(10)? as i32 * if text.starts_with('-') { -1 } else { 1 };
+        for byte in &mut bytes {
+            carry += i32::from(*byte) * 10;
+            (*byte, carry) = (carry as u8, carry >> 8);
+        }
+    }
+    *bytes.last_mut()? &= 0xff >> (bits.wrapping_neg() % 8);
+    Some(bytes)
+}
+
 /// A float, if `format` holds it exactly. Decimals and plain hexadecimal are a `double`'s.
 pub(super) fn float(text: &str, format: Format) -> Option<u128> {
     let Some(digits) = text.strip_prefix("0x") else {

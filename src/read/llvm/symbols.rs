@@ -3,7 +3,7 @@
 use super::attributes::{Attributes, Passing};
 use super::cursor::{Mark, Name};
 use super::types::Ty;
-use crate::ir::{Binding, Linkage, Symbol};
+use crate::ir::{Binding, Linkage, Symbol, Visibility};
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -46,10 +46,14 @@ pub(super) struct Header<'a> {
 }
 
 impl Global<'_> {
-    /// Whether it is sure to lie in the image that the module is linked into.
+    /// Whether it is sure to lie in the image that the module is linked into. `dso_local` is
+    /// not enough for a declaration, which the `Jit` may find anywhere.
     pub fn is_colocated(&self) -> bool {
-        let hidden = self.binding.visibility != Default::default();
-        (self.binding.linkage == Linkage::Local || hidden || self.dso_local) && !self.extern_weak
+        let Binding { linkage, visibility, .. } = self.binding;
+        let stays =
+            linkage == Linkage::Export && (self.dso_local || visibility != Visibility::Default);
+        let is_own = self.definition.is_some() && (linkage == Linkage::Local || stays);
+        is_own || visibility == Visibility::Hidden && !self.extern_weak
     }
 }
 

@@ -7,7 +7,7 @@ use super::Parser;
 use super::cursor::{Mark, Name};
 use super::layout::{DataLayout, Layout, Member};
 use crate::ir::Type;
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::fmt::{self, Display, from_fn};
@@ -44,6 +44,11 @@ impl Ty {
     pub const TOKEN: Self = Self(WIDEST + 7);
     pub const METADATA: Self = Self(WIDEST + 8);
     pub const LABEL: Self = Self(WIDEST + 9);
+
+    /// The integer of 1 to 128 bits.
+    pub const fn int(bits: u32) -> Self {
+        Self(bits)
+    }
 
     /// The width, if this is an integer of up to 128 bits.
     #[inline]
@@ -196,13 +201,28 @@ impl<'a> Types<'a> {
         if self.is_held(ty) { Ok(self.entry(ty).ir) } else { Err(self.refusal(ty)) }
     }
 
+    /// The width, if this is an integer that is held as several words.
+    #[inline]
+    pub fn wide_bits(&self, ty: Ty) -> Option<u32> {
+        match *self.shape(ty) {
+            Shape::Int(bits) if bits > WIDEST && bits <= limits::INTEGER => Some(bits),
+            _ => None,
+        }
+    }
+
     /// Says why one IR value cannot hold a `ty`.
     #[cold]
     pub fn refusal(&self, ty: Ty) -> Error {
         let name = self.show(ty);
         let refusal = Error::unsupported(format!("the type `{name}` is not supported"));
         match self.shape(ty) {
-            Shape::Int(_) => refusal.help("integers have up to 128 bits"),
+            _ if self.wide_bits(ty).is_some() => {
+                Error::unsupported(format!("the type `{name}` is not supported here")).help(
+                    "past 128 bits, integers can only be moved, added, subtracted, shifted, \
+                     compared, resized and combined bit by bit",
+                )
+            }
+            Shape::Int(_) => refusal.help(format!("integers have up to {} bits", limits::INTEGER)),
             Shape::Vector { .. } => refusal.help(format!(
                 "a vector has up to {} lanes of up to 128 bits; if it is scalable, their number is a \
                  power of two from 2 on",

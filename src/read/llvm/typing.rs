@@ -118,7 +118,8 @@ impl Parser<'_> {
             let (from, to) = (types.show(from), types.show(to));
             return Err(Error::invalid(format!("this cast cannot turn `{from}` into `{to}`")));
         }
-        [old, new].into_iter().try_for_each(|lane| types.ir(lane).map(drop))
+        let mut others = [from, to].into_iter().filter(|&ty| types.wide_bits(ty).is_none());
+        others.try_for_each(|ty| types.ir(ty).map(drop))
     }
 
     /// Applies one index of a `getelementptr` to `ty`, which becomes the type that it reaches.

@@ -6,7 +6,8 @@
 use super::values::Operand;
 use super::{Body, Parts, Typed, nothing};
 use crate::ir::{Block, Builder, TrapCode, Value};
-use crate::read::llvm::cursor::{Mark, Name};
+use crate::read::llvm::constants::Constant;
+use crate::read::llvm::cursor::Name;
 use crate::read::llvm::types::Ty;
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
@@ -192,7 +193,7 @@ impl<'a> Body<'a, '_> {
         while self.p.text.has_item(take(&mut first), b']')? {
             let start = self.p.text.mark();
             self.p.text.expect_word("label")?;
-            let (at, name): (Mark, _) = (self.p.text.mark(), self.p.text.name(b'%')?);
+            let (at, name) = (self.p.text.mark(), self.p.text.name(b'%')?);
             let number = self.p.symbols.block_number(self.id, name, at);
             self.p.text.go_to(start);
             self.target(number.into())?;
@@ -207,6 +208,25 @@ impl<'a> Body<'a, '_> {
         self.mark_cold();
         self.b.trap(UNREACHABLE);
         self.exit(Test::None)
+    }
+
+    /// Without `invoke` nothing reaches this, but rustc leaves some behind under `panic=abort`.
+    pub fn landing_pad(&mut self) -> Result<Typed> {
+        let (ty, mut parts) = (self.p.ty()?, Parts::new());
+        self.p.text.eat_word("cleanup");
+        while self.p.text.eat_word("catch") || self.p.text.eat_word("filter") {
+            self.p.ty()?;
+            self.p.skip_value()?;
+        }
+        self.constant_parts(ty, &Constant::Zero, &mut parts)?;
+        Ok((ty, parts))
+    }
+
+    pub fn resume(&mut self) -> Result<Typed> {
+        let (ty, parts) = self.typed_value()?;
+        let exception = parts.get(..1).ok_or_else(|| self.p.misfit("an exception", ty))?;
+        self.library_call("_Unwind_Resume", "", exception, None);
+        self.unreachable()
     }
 
     pub fn ret(&mut self) -> Result<Typed> {
@@ -232,7 +252,7 @@ impl<'a> Body<'a, '_> {
             self.b.switch_to(exit.block);
             self.b.position.line = exit.line;
             let result = self.emit_branch(&flow, exit).and_then(|()| self.b.mistake());
-            result.map_err(|error| error.at(exit.line, 0))?;
+            result.map_err(|error| super::reword(error).at(exit.line, 0))?;
             for (edge, &(label, _)) in flow.targets[exit.targets.clone()].iter().enumerate() {
                 let is_rare = exit.weights.is_some_and(|node| self.p.metadata.is_rare(node, edge));
                 *flow.labels[label].is_rare.get_or_insert(true) &= is_rare;

@@ -24,16 +24,20 @@ mod sites;
 mod tail;
 mod values;
 mod vectors;
+mod wide;
 
 use super::cursor::Mark;
 use super::symbols::{Header, SymbolId};
 use super::types::Ty;
 use super::{Parser, unsupported};
-use crate::ir::{Builder, FuncRef, Function, Global, SigRef, Signature, StackSlot, Value};
+use crate::ir::{
+    Builder, FuncRef, Function, Global, Node, Position, SigRef, Signature, StackSlot, Value,
+};
 use crate::{Error, ErrorKind, Result, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::borrow::Cow;
+use std::mem::swap;
 
 /// The IR values that one of LLVM's flattens to.
 type Parts = SmallVec<[Value; 4]>;
@@ -52,6 +56,7 @@ fn nothing() -> Typed {
 /// Tables that keep their memory from one function to the next.
 #[derive(Default)]
 pub(super) struct Scratch<'a> {
+    tables: Tables,
     locals: locals::Locals<'a>,
     flow: flow::Flow<'a>,
     /// One entry in the function for each of these, however often it is used.
@@ -96,6 +101,7 @@ pub(super) fn read<'a>(
     let mut b = Builder::new(&p.symbols[id].symbol, signature);
     b.func.line = p.symbols[id].start.line;
     b.position.line = b.func.line;
+    s.tables.lend(&mut b.func);
     s.locals.clear();
     s.flow.clear();
     s.signatures.clear();
@@ -228,9 +234,13 @@ impl<'a> Body<'a, '_> {
             "cmpxchg" => self.compare_exchange(),
             "fence" => self.fence(),
             "va_arg" => self.va_arg(),
-            "invoke" | "landingpad" | "resume" | "catchswitch" | "catchpad" | "catchret"
-            | "cleanuppad" | "cleanupret" => Err(unsupported(format_args!("`{word}`"))
-                .help("build without unwinding: `-fno-exceptions`, or `-C panic=abort` for Rust")),
+            "landingpad" => self.landing_pad(),
+            "resume" => self.resume(),
+            "invoke" | "catchswitch" | "catchpad" | "catchret" | "cleanuppad" | "cleanupret" => {
+                Err(unsupported(format_args!("`{word}`")).help(
+                    "build without unwinding: `-fno-exceptions`, or `-C panic=abort` for Rust",
+                ))
+            }
             "callbr" => Err(unsupported("`callbr`")),
             _ => return None,
         })
@@ -273,16 +283,49 @@ impl<'a> Body<'a, '_> {
         }
         self.s.values_made += self.size();
         self.b.func.attributes = settings.attributes;
-        self.b.finish().map_err(reword)
+        let mut func = self.b.finish().map_err(reword)?;
+        self.s.tables.take_back(&mut func);
+        Ok(func)
     }
 }
 
-/// The verifier speaks of values by numbers that the text does not have.
+/// The builder and the verifier speak in the IR's terms, which the text does not have.
 fn reword(error: Error) -> Error {
-    if !error.message().ends_with("does not dominate this use") {
-        return error;
+    let reworded = match error.message() {
+        message if message.ends_with("does not dominate this use") => {
+            Error::invalid("a value is used where its definition may not have run")
+                .help("define it on every path to here, or merge the paths with `phi`")
+        }
+        message => Error::new(error.kind(), message),
+    };
+    reworded.at(error.line().unwrap_or(0), 0)
+}
+
+/// A function's large tables. It grows in these, and then gets copies of just the right size.
+#[derive(Default)]
+struct Tables {
+    nodes: Vec<Node>,
+    positions: Vec<Position>,
+    pool: Vec<Value>,
+}
+
+impl Tables {
+    /// Takes the function's tables, and gives it the spare ones with the same contents.
+    fn lend(&mut self, func: &mut Function) {
+        fn lend<T: Copy>(spare: &mut Vec<T>, own: &mut Vec<T>) {
+            spare.clone_from(own);
+            swap(spare, own);
+        }
+        lend(&mut self.nodes, &mut func.nodes);
+        lend(&mut self.positions, &mut func.positions);
+        lend(&mut self.pool, &mut func.pool);
     }
-    Error::invalid("a value is used where its definition may not have run")
-        .help("define it on every path to here, or merge the paths with `phi`")
-        .at(error.line().unwrap_or(0), 0)
+
+    /// With no spare memory, lending makes exact copies.
+    fn take_back(&mut self, func: &mut Function) {
+        *self = Self::default();
+        self.lend(func);
+        func.blocks.shrink_to_fit();
+        func.edges.shrink_to_fit();
+    }
 }

@@ -13,11 +13,18 @@ impl Body<'_, '_> {
         if operator == Operator::Select {
             return self.select();
         }
-        let (first, x) = self.typed_single()?;
+        let first = self.p.ty()?;
+        if let Some(bits) = self.p.types.wide_bits(first) {
+            return self.wide_operation(operator, first, bits);
+        }
+        let x = self.single(first)?;
         if let Operator::Cast(cast) = operator {
             self.p.text.expect_word("to")?;
             let to = self.p.ty()?;
             self.p.check_cast(cast, first, to)?;
+            if self.p.types.wide_bits(to).is_some() {
+                return self.wide_cast(cast, first, &[x], to);
+            }
             return Ok(single(to, self.cast(cast, first, x, to)?));
         }
         let (mut types, mut values, count) = ([first; 3], [x; 3], operator.arity());

@@ -58,7 +58,7 @@ impl Body<'_, '_> {
     }
 
     /// The bits of a value of fixed size as `i64`s, lowest first, with zeros above.
-    fn pack(&mut self, ty: Ty, x: Value) -> Parts {
+    pub fn pack(&mut self, ty: Ty, x: Value) -> Parts {
         let (ir, bits, mut words) = (self.b.type_of(x), self.lane_bits(ty), Parts::new());
         if ir.is_mask() {
             for first in (0..ir.lanes()).step_by(64) {
@@ -75,7 +75,7 @@ impl Body<'_, '_> {
         words
     }
 
-    fn unpack(&mut self, ty: Ty, words: &[Value]) -> Result<Value> {
+    pub fn unpack(&mut self, ty: Ty, words: &[Value]) -> Result<Value> {
         let (ir, bits) = (self.p.types.ir(ty)?, self.lane_bits(ty));
         let mut whole = self.bits(ir, 0);
         if ir.is_mask() {

@@ -2,10 +2,10 @@
 
 use super::Body;
 use crate::ir::{Extension, Param, SigRef, Signature, Value};
-use crate::read::llvm::Parser;
 use crate::read::llvm::attributes::{Passing, alignment, call_conv, refusal};
 use crate::read::llvm::symbols::Header;
 use crate::read::llvm::types::{Shape, Ty};
+use crate::read::llvm::{Parser, unsupported};
 use crate::{Result, limits};
 
 impl<'a> Parser<'a> {
@@ -62,6 +62,16 @@ impl<'a> Parser<'a> {
         } else if passing.struct_return {
             params.extend([Param::struct_return()]);
         } else {
+            if !self.types.is_held(ty)
+                && self.types.part_count(ty)? > 0
+                && self.types.layout(ty)?.wide
+            {
+                return Err(unsupported(format_args!(
+                    "passing or returning `{}`",
+                    self.types.show(ty)
+                ))
+                .help("pass a pointer to an integer of more than 128 bits"));
+            }
             for (part, _) in self.types.parts(ty)? {
                 let extension = passing.extension.filter(|_| part.int_bits().is_some());
                 let extension = extension.unwrap_or(Extension::None);

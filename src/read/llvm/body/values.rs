@@ -100,7 +100,13 @@ impl<'a> Body<'a, '_> {
                 }
             }
             Constant::Bytes(bytes) => {
-                parts.extend(bytes.iter().map(|&byte| self.b.iconst(Type::I8, byte.into())));
+                for (part, offset) in self.p.types.parts(ty)? {
+                    let own = bytes[offset as usize..]
+                        .iter()
+                        .take(self.lane_bits(part).div_ceil(8) as usize);
+                    let bits = own.rfold(0, |bits, &byte| bits << 8 | u128::from(byte));
+                    parts.push(self.bits(self.p.types.ir(part)?, bits));
+                }
             }
             Constant::Zero => {
                 for (part, _) in self.p.types.parts(ty)? {

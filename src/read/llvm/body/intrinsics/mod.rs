@@ -6,7 +6,7 @@ use super::calls::Call;
 use super::flow::UNREACHABLE;
 use super::memory::{PLAIN, Place};
 use super::operations::numeric;
-use super::{Body, Parts, Typed, sites};
+use super::{Body, Parts, Typed, nothing, sites};
 use crate::ir::{Opcode, Type, Value};
 use crate::read::llvm::constants::Constant;
 use crate::read::llvm::literals::signed;
@@ -30,6 +30,9 @@ impl<'a> Body<'a, '_> {
             }
         };
         let &(_, form, how) = row;
+        if let ("v*", How::Hint) = (form, how) {
+            return self.skip_call(call);
+        }
         self.rest_of_call(call)?;
         let misfit = || Error::invalid(format!("@{name} does not take or give these types"));
         let ty = self.match_form(form, call)?.ok_or_else(misfit)?;
@@ -39,7 +42,6 @@ impl<'a> Body<'a, '_> {
                 return Ok((Ty::TOKEN, self.site_intrinsic(kind, call)?));
             }
             How::Site(kind) => self.site_intrinsic(kind, call)?,
-            How::Hint => self.expand(how, ty, call)?,
             _ => call.refuse_bundles().and_then(|()| self.expand(how, ty, call))?,
         };
         let wanted = self.p.types.parts(call.result.0)?;
@@ -50,6 +52,16 @@ impl<'a> Body<'a, '_> {
             return Err(misfit());
         }
         Ok((call.result.0, parts))
+    }
+
+    /// Passes the arguments and the bundles of a hint, so that they make no code.
+    fn skip_call(&mut self, call: &mut Call<'a>) -> Result<Typed> {
+        self.p.text.skip_group()?;
+        self.p.attributes(&mut call.attributes)?;
+        if self.p.text.peek(0) == b'[' {
+            self.p.text.skip_group()?;
+        }
+        Ok(nothing())
     }
 
     /// The type that the form's capitals stand for, if the call fits it. [`Row`] has the letters.

@@ -129,6 +129,7 @@ static TABLE: &[Row] = {
         ("noalias.scope.decl", "v*", How::Hint),
         ("prefetch", "v*", How::Hint),
         ("pseudoprobe", "v*", How::Hint),
+        ("riscv.pause", "v", How::Hint),
         ("sideeffect", "v", How::Hint),
         ("va_end", "vp", How::Hint),
         ("var.annotation", "v*", How::Hint),
