@@ -23,7 +23,6 @@ pub enum Role {
     /// Given as a type: 1 if that has so many bits.
     Size(u32),
     /// Given as a type: what this function of the target's `rules.rs` makes of that.
-    #[allow(dead_code)]
     Measured(&'static str),
     /// An ISLE and Rust enum: its name, then each variant's name, value and text.
     Choice(&'static str, Vec<(&'static str, i32, &'static str)>),
@@ -134,7 +133,6 @@ impl Field {
     }
 
     /// Of regalloc2's third class.
-    #[allow(dead_code)]
     pub fn vector(mut self) -> Self {
         self.class = 2;
         self
@@ -154,7 +152,6 @@ impl Field {
     }
 
     /// One of the first `count` registers, a power of two.
-    #[allow(dead_code)]
     pub fn below(mut self, count: u8) -> Self {
         self.constraint = Some(format!("Constraint::Below({count})"));
         self

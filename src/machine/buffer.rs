@@ -42,6 +42,7 @@ pub(crate) struct Buffer {
     labels: Vec<Mark>,
     constants: Vec<u64>,
     constant_labels: FxHashMap<u64, Label>,
+    wide_constant_labels: FxHashMap<[u64; 2], Label>,
     /// Each jump table entry: the start of its table, and its destination.
     table_entries: Vec<(Label, Label)>,
     traps: Vec<(Mark, TrapSite)>,
@@ -61,6 +62,7 @@ impl Buffer {
         self.labels.resize(labels, Mark::default());
         self.constants.clear();
         self.constant_labels.clear();
+        self.wide_constant_labels.clear();
         self.table_entries.clear();
         self.traps.clear();
         self.relocations.clear();
@@ -143,6 +145,17 @@ impl Buffer {
         }
         let label = self.constants(&[bits]);
         self.constant_labels.insert(bits, label);
+        label
+    }
+
+    /// The same for sixteen bytes.
+    #[allow(dead_code)]
+    pub fn wide_constant(&mut self, halves: [u64; 2]) -> Label {
+        if let Some(&label) = self.wide_constant_labels.get(&halves) {
+            return label;
+        }
+        let label = self.constants(&halves);
+        self.wide_constant_labels.insert(halves, label);
         label
     }
 

@@ -43,7 +43,7 @@ const MACHINES: [Machine; 2] = [
     },
     Machine {
         name: "aarch64",
-        attributes: "+lse",
+        attributes: "+lse,+sve2",
         variants: &["", "has_lse use_bti sign_return_address"],
     },
 ];

@@ -7,7 +7,7 @@
 //! | `adr` | itself | far address | far address |
 //! | literal load | itself | far address, load | far address, load |
 
-use super::a64::{self, Arith, Extend, ROWS, Transfer, Wide};
+use super::a64::{self, Arith, Extend, ROWS, Transfer, Way, Wide};
 use super::{Aarch64, IP0, IP1, W, X};
 use crate::machine::{Buffer, Inst, Reaching};
 use crate::target::Feature;
@@ -32,7 +32,7 @@ impl Reaching for Aarch64 {
         match inst.op {
             op if reaches(op, distance) => 4,
             a64::ADR => FAR,
-            a64::B | a64::FLOAT_LITERAL => FAR + 4,
+            a64::B | a64::FLOAT_LITERAL | a64::V_LITERAL => FAR + 4,
             _ if reaches(a64::B, distance - 4) => 8,
             _ => FAR + 8,
         }
@@ -49,7 +49,7 @@ impl Reaching for Aarch64 {
         if bytes == 4 {
             return put(inst.to(&ROWS, distance));
         }
-        if !matches!(inst.op, a64::ADR | a64::B | a64::FLOAT_LITERAL) {
+        if !matches!(inst.op, a64::ADR | a64::B | a64::FLOAT_LITERAL | a64::V_LITERAL) {
             put(Aarch64::invert(*inst).to(&ROWS, bytes.into()))?;
             return Self::reach(out, target, &a64::b(0), distance - 4, bytes - 4);
         }
@@ -63,6 +63,7 @@ impl Reaching for Aarch64 {
             // A return needs no landing pad.
             (a64::B, _) if target.has(Feature::Bti) => put(a64::ret_to(IP0)),
             (a64::B, _) => put(a64::br(IP0)),
+            (a64::V_LITERAL, [reg, ..]) => put(a64::quad_scaled(Way::Load, reg, IP0, 0)),
             (_, [0, reg, ..]) => put(a64::float_scaled(Transfer::LdrW, reg, IP0, 0)),
             (_, [_, reg, ..]) => put(a64::float_scaled(Transfer::LdrX, reg, IP0, 0)),
         }

@@ -2,7 +2,7 @@
 
 use super::a64::{self, Wide};
 use super::sequences::{Sequence, sequence};
-use super::{Aarch64, Emitter, IP0, X, ZR};
+use super::{Aarch64, Emitter, IP0, X, ZR, vector_constants};
 use crate::code::RelocationKind;
 use crate::machine::{Inst, Materialising, op};
 use crate::{Options, Target};
@@ -80,6 +80,8 @@ impl Materialising for Aarch64 {
             op::CONSTANT => sequence(IP0, op::join(a, b) as u64).len(),
             op::FLOAT_CONSTANT => float_steps(options, 0, a != 0, op::join(b, c) as u64)
                 .map_or(2, |steps| steps.len()),
+            a64::V_CONSTANT => vector_constants::cost(options, inst),
+            a64::P_TRUE | a64::P_FALSE | a64::Z_CONSTANT | a64::Z_COUNT => 1,
             _ => 2 + usize::from(a != RelocationKind::Address as i32),
         }
     }

@@ -34,8 +34,8 @@ fn direct(direction: Direction, access: Access, reg: i32, base: i32, offset: i32
 }
 
 fn by_index(direction: Direction, access: Access, reg: i32, [base, by, index]: [i32; 3]) -> Inst {
-    if access == Access::F128 && by == Index::Plain as i32 {
-        return a64::quad_indexed(direction == Direction::Load, reg, base, index);
+    if access == Access::F128 {
+        return a64::quad_indexed(direction == Direction::Load, reg, base, by, index);
     }
     let op = if access.is_float() { a64::FLOAT_INDEXED } else { a64::INDEXED };
     Inst::new(op, [transfer(direction, access), reg, base, by, index])

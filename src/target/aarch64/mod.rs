@@ -1,4 +1,4 @@
-//! AArch64. The instructions are in `meta/aarch64.rs`, and the rules in `isle/aarch64/`.
+//! AArch64. The instructions are in `meta/aarch64/`, and the rules in `isle/aarch64/`.
 
 mod atomics;
 mod branches;
@@ -8,9 +8,13 @@ mod link;
 mod memory;
 mod rules;
 mod sequences;
+mod shuffles;
 mod syntax;
+mod vector_constants;
+mod vector_terms;
+mod vectors;
 
-use self::a64::{Arith, Cc, Hint, Otherwise, Unary, Wide};
+use self::a64::{Arith, Cc, Hint, Logic, Otherwise, Unary, Wide};
 use super::{Feature, Target};
 use crate::code::RelocationKind;
 use crate::ir::{Extension, Opcode, Symbol, Value};
@@ -80,15 +84,19 @@ impl Backend for Aarch64 {
     const PATCHED_CALL_BYTES: u32 = 16;
     const IDLE_PATCHPOINT_KEEPS_LINK: bool = false;
 
-    fn is_native(_: Target, op: Opcode, ty: crate::ir::Type) -> bool {
+    fn is_native(target: Target, op: Opcode, ty: crate::ir::Type) -> bool {
         use Opcode::*;
         if ty.is_vector() {
-            return false;
+            return vectors::is_native(target, op, ty);
         }
         matches!(op, Iabs | Rotr | Clz | Cls | Ctz | Popcnt | Bitrev | Bswap)
     }
 
     rule_entry_points!(rules);
+
+    fn lower_second_form(lower: &mut Lower<Self>, value: Value) -> Option<Reg> {
+        rules::constructor_lower_second_form(lower, value)
+    }
 
     fn respell(inst: &Inst, text: String) -> String {
         syntax::alias(inst).unwrap_or(text).replace("xsp", "sp").replace("bti_", "bti ")
@@ -104,6 +112,7 @@ impl Backend for Aarch64 {
                 e.put_to(a64::adr(a, 0), table);
             }
             op::RETURN_ADDRESS => frame::return_address(e, a),
+            a64::V_CONSTANT => vector_constants::build(e, inst),
             a64::JOIN_HALVES => {
                 e.put(a64::fmov_from_int(X, a, b));
                 e.put(a64::fmov_to_high(a, c));
@@ -125,7 +134,7 @@ impl Backend for Aarch64 {
         e.put(if to.class() == RegClass::Int {
             a64::mov(X, rd, rn)
         } else if e.frame.widest[1] > 8 {
-            a64::quad_or(rd, rn, rn)
+            a64::v_logic(Logic::Orr, rd, rn, rn)
         } else {
             a64::funary(Unary::Mov, X, rd, rn)
         });

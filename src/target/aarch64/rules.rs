@@ -1,8 +1,7 @@
 //! The rules of `isle/aarch64/`, and their external terms.
 
-use super::a64::{
-    Arith, Binary, Cc, Extend, Fill, Fma, Hint, Index, Logic, Lse, Otherwise, Shift, Sign, Unary,
-};
+use super::a64::*;
+use super::vector_terms::{lane_bytes, lane_size};
 use super::{Aarch64, constants};
 use crate::ir::{Extension, Ordering};
 use crate::machine::{Access, Inst, Lower, Recorded, Reg};
@@ -15,7 +14,7 @@ mod generated {
 }
 pub(super) use generated::*;
 
-type C<'a> = Lower<'a, Aarch64>;
+pub(super) type C<'a> = Lower<'a, Aarch64>;
 
 impl C<'_> {
     fn has_lse(&mut self) -> bool {

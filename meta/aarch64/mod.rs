@@ -3,6 +3,9 @@
 //! Register 31 is the zero register in some fields and the stack pointer in others. We number the
 //! stack pointer -1, so that the encoder refuses either where the other is meant.
 
+mod neon;
+mod sve;
+
 use super::table::{Field, Role, Table, choice, custom, field, names};
 
 fn gpr(name: &'static str, role: Role, place: u32) -> Field {
@@ -31,6 +34,33 @@ fn label(name: &'static str, place: u32, length: u32) -> Field {
     field(name, Role::Label).scattered(&[(2, length, place)]).signed()
 }
 
+/// How assembly names a lane of each size.
+const LETTERS: [&str; 4] = ["b", "h", "s", "d"];
+
+/// Log2 of the bytes of a type's lanes.
+fn lane_size(name: &'static str, texts: &[&str]) -> Field {
+    field(name, Role::Measured("lane_size")).at(22, 2).shown(names(texts))
+}
+
+/// Prints each value below `count` as `text` says.
+fn texts<T: ToString>(count: i32, text: impl Fn(i32) -> T) -> String {
+    let texts: Vec<_> = (0..count).map(|value| text(value).to_string()).collect();
+    names(&texts.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+/// Adds rows of vector instructions. After its bits, each names the field that gives its lanes:
+/// `{T}` is that field, and `{Vd}`, `{Zn}` and the like are registers with those lanes.
+fn sized_rows(t: &mut Table, rows: &[(&str, u32, &str, &str)]) {
+    for &(name, bits, lanes, syntax) in rows {
+        let mut syntax = syntax.to_owned();
+        for (letter, field) in [('d', "fd"), ('u', "fu"), ('n', "fn_"), ('m', "fm")] {
+            syntax = syntax.replace(&format!("{{V{letter}}}"), &format!("v{{{field}}}.{{T}}"));
+            syntax = syntax.replace(&format!("{{Z{letter}}}"), &format!("z{{{field}}}.{{T}}"));
+        }
+        t.row(name, bits, &syntax.replace("{T}", &format!("{{{lanes}}}")));
+    }
+}
+
 const CONDITIONS: &str = "Eq=0=eq Ne=1=ne Hs=2=hs Lo=3=lo Mi=4=mi Pl=5=pl Vs=6=vs Vc=7=vc \
                           Hi=8=hi Ls=9=ls Ge=10=ge Lt=11=lt Gt=12=gt Le=13=le";
 
@@ -54,6 +84,8 @@ pub fn table() -> Table {
     control(&mut t);
     memory(&mut t);
     floats(&mut t);
+    neon::add(&mut t);
+    sve::add(&mut t);
     t
 }
 
@@ -192,6 +224,7 @@ fn memory(t: &mut Table) {
         let show = if op == "op" { "int_prefix" } else { "float_prefix" };
         t.views.extend([(direction, op, custom("direction")), (prefix, op, custom(show))]);
     }
+    t.views.push(("quad_by", "by", custom("quad_index")));
     t.views.extend([("by_size", "by", custom("index_size")), ("stepped", "step", names(&["", "", "", "!"]))]);
     for (name, bits, syntax) in [
         ("scaled", 0x3900_0000, "{direction}{op} {prefix}{rt}, [x{sn}{units}]"),
@@ -202,7 +235,7 @@ fn memory(t: &mut Table) {
         ("float_indexed", 0x3c20_0800, "{fdirection}{fop} {fprefix}{ft}, [x{sn}, {by_size}{rm}{by}]"),
         ("quad_scaled", 0x3d80_0000, "{way}r q{ft}, [x{sn}, #{quad_offset}]"),
         ("quad_unscaled", 0x3c80_0000, "{way}ur q{ft}, [x{sn}, #{imm9}]"),
-        ("quad_indexed", 0x3ca0_6800, "{way}r q{ft}, [x{sn}, x{rm}]"),
+        ("quad_indexed", 0x3ca0_0800, "{way}r q{ft}, [x{sn}, {by_size}{rm}{quad_by}]"),
         ("float_literal", 0x1c00_0000, "ldr {fl}{fd}, {to19}"),
         ("pair", 0xa800_03e0, "{way}p x{rt}, x{rt2}, [sp{imm7}{stepped}"),
         ("float_pair", 0x6c00_03e0, "{way}p d{ft}, d{ft2}, [sp{imm7}{stepped}"),
@@ -267,7 +300,6 @@ fn floats(t: &mut Table) {
         ("fmov_from_int", 0x1e27_0000, "fmov {sfn_float}{fd}, {sfn}{rn}"),
         ("fmov_to_high", 0x9eaf_0000, "fmov v{ft}.d[1], x{rn}"),
         ("fmov_from_high", 0x9eae_0000, "fmov x{rd}, v{fn_}.d[1]"),
-        ("quad_or", 0x4ea0_1c00, "orr v{fd}.16b, v{fn_}.16b, v{fm}.16b"),
         ("fmov_imm", 0x1e20_1000, "fmov {Fd}, #{imm8}"),
         ("cnt", 0x0e20_5800, "cnt v{fd}.8b, v{fn_}.8b"),
         ("addv", 0x0e31_b800, "addv b{fd}, v{fn_}.8b"),
