@@ -36,7 +36,10 @@ impl Bytes {
         let (Self { x, y, .. }, ty) = (*self, TYPES[usize::from(size)]);
         let (first, count) = (self.from[0] >> size, 16 >> size);
         if x == y && self.is(size, |_| first) {
-            return Some(Shuffle::Dup { x, element: element_of_size(size.into(), (first % count).into()) });
+            return Some(Shuffle::Dup {
+                x,
+                element: element_of_size(size.into(), (first % count).into()),
+            });
         }
         if first < count && self.is(size, |to| first + to) {
             return Some(Shuffle::Ext { x, y, skipped: self.from[0].into() });
@@ -53,7 +56,9 @@ impl Bytes {
             return Some(Shuffle::Permute { how, ty, x, y });
         }
         let mut groups = size + 1..4;
-        if let Some(group) = groups.find(|group| self.is(size, |to| to ^ ((1 << (group - size)) - 1))) {
+        if let Some(group) =
+            groups.find(|group| self.is(size, |to| to ^ ((1 << (group - size)) - 1)))
+        {
             return Some(Shuffle::Reverse { bits: 8 << group, ty, x });
         }
         self.insertion(size)
@@ -73,7 +78,13 @@ impl Bytes {
 }
 
 impl C<'_> {
-    pub(super) fn classify_shuffle(&mut self, ty: Type, x: Value, y: Value, lanes: Lanes) -> Shuffle {
+    pub(super) fn classify_shuffle(
+        &mut self,
+        ty: Type,
+        x: Value,
+        y: Value,
+        lanes: Lanes,
+    ) -> Shuffle {
         let (lanes, size) = (self.func.lanes(lanes), lane_size(ty));
         let from: [u8; 16] = std::array::from_fn(|byte| {
             let lane = lanes.get(byte >> size).map_or(0, |&lane| lane as usize);

@@ -198,9 +198,13 @@ pub(super) fn alias(inst: &Inst) -> Option<String> {
     let [how, to, a, b, c, ..] = inst.args;
     match inst.op {
         a64::BITFIELD => bitfield_alias(inst),
-        a64::V_LOGIC if how == Logic::Orr as i32 && a == b => Some(format!("mov v{to}.16b, v{a}.16b")),
+        a64::V_LOGIC if how == Logic::Orr as i32 && a == b => {
+            Some(format!("mov v{to}.16b, v{a}.16b"))
+        }
         a64::Z_LOGIC if how == ZLogic::Orr as i32 && a == b => Some(format!("mov z{to}.d, z{a}.d")),
-        a64::P_LOGIC if how == PLogic::Orr as i32 && a == b && a == c => Some(format!("mov p{to}.b, p{a}.b")),
+        a64::P_LOGIC if how == PLogic::Orr as i32 && a == b && a == c => {
+            Some(format!("mov p{to}.b, p{a}.b"))
+        }
         _ => None,
     }
 }

@@ -90,7 +90,8 @@ mod tests {
 
     #[test]
     fn every_pattern_is_found_again() {
-        let all = (0..32).flat_map(|pattern| (0..=255).filter_map(move |seed| expand(pattern, seed)));
+        let all =
+            (0..32).flat_map(|pattern| (0..=255).filter_map(move |seed| expand(pattern, seed)));
         for bits in all {
             let [pattern, _, seed, ..] = repeating(0, bits).expect("one instruction").args;
             assert_eq!(expand(pattern, seed as u8), Some(bits));

@@ -27,7 +27,9 @@ pub(super) fn element_of_size(size: i32, lane: u32) -> i64 {
 impl C<'_> {
     pub(super) fn is_scalable_work(&mut self, value: Value) -> bool {
         let node = self.func.node(value);
-        node.op == Opcode::Vscale || node.ty.is_scalable() || self.func.ty(node.args[0]).is_scalable()
+        node.op == Opcode::Vscale
+            || node.ty.is_scalable()
+            || self.func.ty(node.args[0]).is_scalable()
     }
 
     pub(super) fn lane_size(&mut self, ty: Type) -> i64 {

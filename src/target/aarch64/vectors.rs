@@ -15,8 +15,12 @@ fn neon_has(op: Opcode, ty: Type) -> bool {
         Snarrow | Unarrow | Uunarrow | VallTrue | ReduceAdd => true,
         Umulhi | Smulhi | Smin | Smax | Umin | Umax | Clz | Cls | Ctz | AvgRound | ReduceSmin
         | ReduceSmax | ReduceUmin | ReduceUmax => ty.lane_bits() < 64,
-        Fmin | Fmax | FminNum | FmaxNum | Fcopysign | Ceil | Floor | Trunc | Nearest | Round => true,
-        FvpromoteLow | Fvdemote | FcvtFromSint | FcvtFromUint | FcvtToSintSat | FcvtToUintSat => true,
+        Fmin | Fmax | FminNum | FmaxNum | Fcopysign | Ceil | Floor | Trunc | Nearest | Round => {
+            true
+        }
+        FvpromoteLow | Fvdemote | FcvtFromSint | FcvtFromUint | FcvtToSintSat | FcvtToUintSat => {
+            true
+        }
         FcvtToSintUnchecked | FcvtToUintUnchecked => true,
         ReduceFmin | ReduceFmax | ReduceFminNum | ReduceFmaxNum | ReduceFadd => true,
         _ => false,
