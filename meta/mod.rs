@@ -11,6 +11,7 @@ macro_rules! line {
 mod aarch64;
 mod gen_ir;
 mod gen_machine;
+mod intrinsics;
 mod isle;
 mod opcodes;
 mod riscv64;
@@ -27,6 +28,10 @@ pub fn generate(out: &Path) -> Result<()> {
     let opcodes = opcodes::table();
     fs::write(out.join("opcodes.rs"), gen_ir::opcodes(&opcodes))?;
     fs::write(out.join("builder.rs"), gen_ir::builder(&opcodes))?;
+
+    let intrinsics = intrinsics::table();
+    let intrinsics: Vec<_> = intrinsics.iter().collect();
+    fs::write(out.join("intrinsics.rs"), intrinsics::rows(&intrinsics))?;
 
     let mut rules = isle::Compiler::new(out)?;
     fs::write(out.join("clif_opcodes.txt"), rules.clif_opcodes()?)?;
@@ -56,7 +61,11 @@ pub fn generate(out: &Path) -> Result<()> {
             fs::write(out.join(format!("{name}_table.rs")), code)?;
             rules.compile(
                 name,
-                &[gen_ir::terms(&opcodes, false), gen_machine::terms(&table)],
+                &[
+                    gen_ir::terms(&opcodes, false),
+                    gen_machine::terms(&table),
+                    intrinsics::terms(&intrinsics, intrinsics.iter().copied()),
+                ],
                 &["prelude.isle", "vectors.isle", "lower.isle", "folds/stack_map.isle", name],
             )?;
         }

@@ -68,6 +68,7 @@ pub enum Effect {
     Pure,
     Guarded,
     Traps,
+    Ordered,
     Load,
     Store,
     Barrier,
@@ -109,7 +110,8 @@ const STORE: &str = "flags: MemFlags, x: T, address: ptr, offset: Offset";
 const TO_INT: &str = "x: float -> T";
 
 const COMMUTATIVE: &str = "iadd imul umulhi smulhi band bor bxor smin smax umin umax";
-const HIDDEN: &str = "incoming_addr outgoing_addr stack_extend quad_from_halves half_of_quad";
+const HIDDEN: &str = "ordered_intrinsic memory_intrinsic \
+                      incoming_addr outgoing_addr stack_extend quad_from_halves half_of_quad";
 
 #[rustfmt::skip]
 pub fn table() -> Vec<Opcode> {
@@ -143,6 +145,9 @@ pub fn table() -> Vec<Opcode> {
         ("stackmap", "site: Site, values: Recorded", NONE, Barrier, "Records where values are."),
         ("patchpoint", "site: Site, call: SiteCall", NONE, Barrier, "A call of a fixed size that can be patched, with a stack map at its start."),
         ("statepoint", "site: Site, call: SiteCall", NONE, Barrier, "A call with a stack map at its return address, whose roots a collector may rewrite."),
+        ("intrinsic", "args: Arguments", NONE, Pure, "An instruction of one architecture; see `meta/intrinsics.rs`."),
+        ("ordered_intrinsic", "args: Arguments", NONE, Ordered, "An `intrinsic` on the state of the processor."),
+        ("memory_intrinsic", "args: Arguments", NONE, Barrier, "An `intrinsic` that touches memory."),
         ("stack_alloc", "size: ptr, align: Index -> T", PTR, Barrier, "Takes `size` more bytes of stack, until the function returns or a `stack_restore` frees them."),
         ("stack_save", "-> T", PTR, Barrier, "A mark for `stack_restore`."),
         ("stack_restore", "mark: ptr", NONE, Barrier, "Frees what `stack_alloc` has taken since the mark."),

@@ -99,6 +99,7 @@ impl Context {
         if (&last.cpu, &last.features) != (&asked.cpu, &asked.features) {
             self.latest_features = (asked.clone(), self.target.with_attributes(asked)?);
         }
+        self.latest_features.1.check_intrinsics(func)?;
         Ok(self.latest_features.1)
     }
 

@@ -52,6 +52,19 @@ pub(crate) trait Prelude {
     }
 
     #[inline]
+    fn intrinsic_call(
+        &mut self,
+        value: Value,
+    ) -> Option<(u32, Value, Value, Value, Value, i64, i64)> {
+        let (func, node) = (self.func(), self.func().node(value));
+        let family = func.intrinsic(node)?.family.into();
+        let [a, b, c, d] =
+            std::array::from_fn(|nth| func.listed(node).get(nth).copied().unwrap_or_default());
+        let [first, second] = std::array::from_fn(|nth| func.literals(node).nth(nth).unwrap_or(0));
+        Some((family, a, b, c, d, first, second))
+    }
+
+    #[inline]
     fn type_of(&mut self, value: Value) -> Type {
         self.func().ty(value)
     }

@@ -10,6 +10,7 @@ mod blocks;
 mod calls;
 mod division;
 mod entry;
+mod intrinsics;
 mod masked;
 mod memory;
 mod numbering;
@@ -141,6 +142,9 @@ impl Rewriter<'_> {
             Opcode::Nop => return,
             Opcode::Call | Opcode::CallIndirect | Opcode::Patchpoint | Opcode::Statepoint => {
                 return self.rewrite_call(inst, node);
+            }
+            Opcode::Intrinsic | Opcode::OrderedIntrinsic | Opcode::MemoryIntrinsic => {
+                return self.rewrite_intrinsic(inst, node);
             }
             Opcode::LoadParam => self.renamed(self.input.params(Block::ENTRY)[node.tag as usize]),
             Opcode::Stackmap => {

@@ -198,6 +198,11 @@ impl<'a> Machine<'a> {
                 return Err(Stop::Trap(node.get()));
             }
             Trapz | Trapnz | Nop | SequencePoint | Fence | Stackmap => 0,
+            Intrinsic | OrderedIntrinsic | MemoryIntrinsic => {
+                let error =
+                    Error::unsupported("the interpreter does not run a target's intrinsics");
+                return Err(error.help("run the function as machine code").into());
+            }
             Debugtrap => return Err(Error::unsupported("there is no debugger to stop in").into()),
             StackAddr => {
                 let slot = frame.slots + self.layouts[&frame.index].offsets[node.tag as usize];

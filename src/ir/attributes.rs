@@ -26,6 +26,10 @@ pub(crate) struct Attributes {
     pub probe_interval: Option<u32>,
     /// Of the function's first instruction; zero for the target's own.
     pub align: u32,
+    /// SME: whether its body is in streaming mode whatever its signature says, and what state it owns.
+    pub locally_streaming: bool,
+    pub new_za: bool,
+    pub new_zt0: bool,
 }
 
 impl fmt::Display for Attributes {
@@ -41,6 +45,15 @@ impl fmt::Display for Attributes {
         ]
         .into_iter()
         .filter_map(|(name, value)| Some((name, value?)))
-        .try_for_each(|(name, value)| writeln!(f, "    {name} = {value}"))
+        .try_for_each(|(name, value)| writeln!(f, "    {name} = {value}"))?;
+        let switches = [
+            ("locally_streaming", self.locally_streaming),
+            ("new_za", self.new_za),
+            ("new_zt0", self.new_zt0),
+        ];
+        switches
+            .iter()
+            .filter(|switch| switch.1)
+            .try_for_each(|(name, _)| writeln!(f, "    {name}"))
     }
 }

@@ -268,7 +268,11 @@ impl Builder {
     }
 
     pub(super) fn fail(&mut self, message: String) -> Value {
-        self.mistake.get_or_insert_with(|| self.func.blame(Error::invalid(message)));
+        self.refuse(Error::invalid(message))
+    }
+
+    pub(super) fn refuse(&mut self, error: Error) -> Value {
+        self.mistake.get_or_insert_with(|| self.func.blame(error));
         Value::NOTHING
     }
 

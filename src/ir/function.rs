@@ -28,6 +28,8 @@ pub struct Function {
     pub(crate) sites: Vec<SiteData>,
     pub(super) lane_lists: LaneLists,
     pub(crate) stack_limit: Option<Global>,
+    /// Spares the many functions that have none a search for them.
+    pub(crate) has_intrinsics: bool,
 
     pub(crate) nodes: Vec<Node>,
     /// Where each node came from.
@@ -139,6 +141,7 @@ impl Function {
             sites: Vec::new(),
             lane_lists: LaneLists::default(),
             stack_limit: None,
+            has_intrinsics: false,
             nodes: vec![Node::nothing()],
             positions: vec![Position::NONE],
             blocks: Vec::new(),
@@ -163,6 +166,7 @@ impl Function {
         self.sites.clone_from(&other.sites);
         self.lane_lists.clone_from(&other.lane_lists);
         (self.stack_limit, self.line) = (other.stack_limit, other.line);
+        self.has_intrinsics = false;
         self.nodes.truncate(1);
         self.positions.truncate(1);
         self.blocks.clear();
@@ -334,7 +338,12 @@ impl Function {
             }
             None if node.op == Opcode::Isplit => later(self, 1, node.ty),
             None if node.op.info().results.len() == 2 => later(self, 1, Type::I8),
-            None => {}
+            None => {
+                if let Some(row) = self.intrinsic(&node) {
+                    self.has_intrinsics = true;
+                    (1..row.results.len()).for_each(|index| later(self, index, row.results[index]));
+                }
+            }
         }
         inst
     }

@@ -57,7 +57,11 @@ impl Node {
         match self.op.effect() {
             Effect::Rebuilt | Effect::Pure | Effect::Guarded | Effect::Internal => false,
             Effect::Load => self.get::<MemFlags>().is_observable(),
-            Effect::Traps | Effect::Store | Effect::Barrier | Effect::Terminator => true,
+            Effect::Traps
+            | Effect::Ordered
+            | Effect::Store
+            | Effect::Barrier
+            | Effect::Terminator => true,
         }
     }
 }

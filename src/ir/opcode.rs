@@ -48,6 +48,8 @@ pub(crate) enum Effect {
     Guarded,
     /// May trap, so stays unless an identical instruction has already run.
     Traps,
+    /// Reads or writes state other than memory. Never merged, moved or removed.
+    Ordered,
     Load,
     Store,
     /// May read and write any memory. Never merged, moved or removed.

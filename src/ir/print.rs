@@ -130,6 +130,9 @@ impl Function {
             let results: Vec<_> = self.results(inst).collect();
             write!(f, "{} = ", commas(results.iter().map(|&value| self.value_name(value))))?;
         }
+        if let Some(row) = self.intrinsic(node) {
+            return self.write_intrinsic(f, node, row);
+        }
         f.write_str(info.name)?;
         // A reader in one pass knows only the types of values from the same block.
         let shown = info.controlling_operand().is_some_and(|index| {

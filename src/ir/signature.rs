@@ -1,7 +1,7 @@
 //! What a function takes and gives.
 
-use super::Type;
 use super::immediates::keywords;
+use super::{Interface, Type};
 use smallvec::SmallVec;
 use std::fmt;
 
@@ -149,6 +149,7 @@ pub struct Signature {
     /// If it is variadic, how many of the parameters are not extra arguments.
     pub(crate) fixed: Option<u32>,
     pub(crate) returns_twice: bool,
+    pub(crate) sme: Interface,
 }
 
 impl Signature {
@@ -169,6 +170,7 @@ impl Signature {
             conv: CallConv::SystemV,
             fixed: None,
             returns_twice: false,
+            sme: Interface::default(),
         }
     }
 
@@ -263,6 +265,7 @@ impl fmt::Display for Signature {
         if !self.results.is_empty() {
             write!(f, " -> {}", list(&self.results).join(", "))?;
         }
-        write!(f, " {}{}", self.conv, if self.returns_twice { " returns_twice" } else { "" })
+        let twice = if self.returns_twice { " returns_twice" } else { "" };
+        write!(f, " {}{twice}{}", self.conv, self.sme)
     }
 }

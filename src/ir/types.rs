@@ -78,7 +78,8 @@ impl Type {
 
     pub(crate) fn from_name(name: &str) -> Option<Self> {
         let scalar = NAMES.iter().find(|row| row.1 == name).map(|row| row.0);
-        scalar.or_else(|| Self::vector_from_name(name))
+        let counter = || (name == "svcount").then_some(Self::COUNTER);
+        scalar.or_else(|| Self::vector_from_name(name)).or_else(counter)
     }
 
     /// The integer of `bytes` bytes, a power of two up to 16.

@@ -54,6 +54,7 @@ impl Function {
         let named = fixed.is_none_or(|fixed| fixed as usize == params.len());
         require!(named, "a function's own signature must end at its `...`");
         require!(*conv != CallConv::AnyReg, "only a patchpoint can have the `anyreg` convention");
+        self.verify_sme_state()?;
         if self.attributes.align > 0 {
             verify_alignment("the function", self.attributes.align)?;
         }
@@ -231,7 +232,7 @@ impl Function {
             Opcode::VaStart => {
                 require!(self.signature.fixed.is_some(), "`va_start` needs a variadic function");
             }
-            _ => {}
+            _ => self.intrinsic(node).map_or(Ok(()), |row| self.verify_intrinsic(node, row))?,
         }
         Ok(())
     }

@@ -30,7 +30,23 @@ pub(crate) enum Feature {
     SignKeyB,
     /// A speculation barrier after `select_spectre_guard` and a jump table's bounds check.
     Csdb,
+    /// The Scalable Matrix Extension, its second version, and the lanes that each may add.
+    Sme,
+    Sme2,
+    SmeI16I64,
+    SmeF64F64,
+    SmeF16F16,
+    SmeB16B16,
 }
+
+/// Features that cannot be on without another.
+const EXTENDS: &[(Feature, Feature)] = &[
+    (Feature::Sme2, Feature::Sme),
+    (Feature::SmeI16I64, Feature::Sme),
+    (Feature::SmeF64F64, Feature::Sme),
+    (Feature::SmeF16F16, Feature::Sme2),
+    (Feature::SmeB16B16, Feature::Sme2),
+];
 
 impl Target {
     pub(super) fn baseline(arch: Arch) -> Self {
@@ -40,6 +56,13 @@ impl Target {
     #[inline]
     pub(crate) fn has(self, feature: Feature) -> bool {
         self.features & 1 << feature as u32 != 0
+    }
+
+    /// Whether it has the feature that LLVM calls `name`.
+    pub(super) fn has_named(self, name: &str) -> bool {
+        names::of(self.arch).features.iter().any(|row| {
+            matches!(row.role, Role::Used(feature) if self.has(feature) && lists(row.llvm, name))
+        })
     }
 
     /// Adds the features of a processor that has LLVM's name `name`, or of the host for `native`.
@@ -129,7 +152,12 @@ impl Target {
 
     fn with(self, features: &[Feature], on: bool) -> Self {
         let bits = features.iter().fold(0, |bits, &feature| bits | 1 << feature as u32);
-        Self { features: if on { self.features | bits } else { self.features & !bits }, ..self }
+        let target = Self {
+            features: if on { self.features | bits } else { self.features & !bits },
+            ..self
+        };
+        let broken = EXTENDS.iter().find(|(more, base)| target.has(*more) && !target.has(*base));
+        broken.map_or(target, |&(more, base)| target.with(&[if on { base } else { more }], on))
     }
 }
 

@@ -12,6 +12,7 @@ mod samples;
 
 mod features;
 mod host;
+mod intrinsics;
 mod names;
 
 pub(crate) use features::Feature;

@@ -2,8 +2,8 @@
 
 use super::Arch;
 use super::Feature::{
-    self, Bti, Compressed, Csdb, Lse, SignAll, SignKeyB, SignReturn, UnalignedVectors, Vector, Zba,
-    Zbb, Zbs, Zicond,
+    self, Bti, Compressed, Csdb, Lse, SignAll, SignKeyB, SignReturn, Sme, Sme2, SmeB16B16,
+    SmeF16F16, SmeF64F64, SmeI16I64, UnalignedVectors, Vector, Zba, Zbb, Zbs, Zicond,
 };
 use Role::{Implies, PartOf, Refused, Required, Unused, Used};
 
@@ -159,6 +159,18 @@ const AARCH64: Names = Names {
         row(Used(SignAll), "", "sign_return_address_all"),
         row(Used(SignKeyB), "", "sign_return_address_with_bkey"),
         row(Used(Csdb), "", "use_csdb"),
+        row(Used(Sme), "sme", "has_sme"),
+        row(Used(Sme2), "sme2", "has_sme2"),
+        row(Used(SmeI16I64), "sme-i16i64", "has_sme_i16i64"),
+        row(Used(SmeF64F64), "sme-f64f64", "has_sme_f64f64"),
+        row(Used(SmeF16F16), "sme-f16f16", "has_sme_f16f16"),
+        row(Used(SmeB16B16), "sme-b16b16", "has_sme_b16b16"),
+        row(Implies(&[Sme]), "sme-fa64", ""),
+        row(
+            Implies(&[Sme2]),
+            "sme-f8f16 sme-f8f32 sme-lutv2 sme-mop4 sme-tmop sme2p1 sme2p2 sme2p3",
+            "",
+        ),
         row(
             Implies(&[Lse]),
             "all lse128 v8.1a v8.2a v8.3a v8.4a v8.5a v8.6a v8.7a v8.8a v8.9a v9.1a v9.2a v9.3a \
@@ -197,8 +209,7 @@ const AARCH64: Names = Names {
              outline-atomics pan pan-rwv pauth pauth-lr pcdphint perfmon poe2 pops \
              predictable-select-expensive predres prfm-slc-target rand ras rasv2 rcpc rcpc-immo \
              rcpc3 rdm rme sb sel2 sha2 sha3 slow-misaligned-128store slow-paired-128 \
-             slow-strqro-store sm4 sme sme-b16b16 sme-f16f16 sme-f64f64 sme-f8f16 sme-f8f32 \
-             sme-fa64 sme-i16i64 sme-lutv2 sme-mop4 sme-tmop sme2 sme2p1 sme2p2 sme2p3 spe \
+             slow-strqro-store sm4 spe \
              spe-eef specres2 specrestrict ssbs ssve-aes ssve-bitperm ssve-fexpa ssve-fp8dot2 \
              ssve-fp8dot4 ssve-fp8fma store-pair-suppress stp-aligned-only sve sve-aes sve-aes2 \
              sve-b16b16 sve-b16mm sve-bfscale sve-bitperm sve-f16f32mm sve-sha3 sve-sm4 sve2 \
@@ -221,7 +232,7 @@ const AARCH64: Names = Names {
         (
             "a64fx ampere1 ampere1a ampere1b ampere1c apple-a11 apple-a12 apple-a13 apple-a14 \
              apple-a15 apple-a16 apple-a17 apple-a18 apple-a19 apple-m1 apple-m2 apple-m3 \
-             apple-m4 apple-m5 apple-s10 apple-s4 apple-s5 apple-s6 apple-s7 apple-s8 apple-s9 \
+             apple-s10 apple-s4 apple-s5 apple-s6 apple-s7 apple-s8 apple-s9 \
              c1-nano c1-premium c1-pro c1-ultra carmel cobalt-100 cortex-a320 cortex-a510 \
              cortex-a520 cortex-a520ae cortex-a55 cortex-a65 cortex-a65ae cortex-a710 cortex-a715 \
              cortex-a720 cortex-a720ae cortex-a725 cortex-a75 cortex-a76 cortex-a76ae cortex-a77 \
@@ -232,5 +243,7 @@ const AARCH64: Names = Names {
              thunderx3t110 tsv110",
             &[Lse],
         ),
+        ("apple-m4", &[Lse, Sme2, SmeI16I64, SmeF64F64]),
+        ("apple-m5", &[Lse, Sme2, SmeI16I64, SmeF64F64, SmeF16F16, SmeB16B16]),
     ],
 };

@@ -195,7 +195,7 @@ impl Spreader<'_> {
         }
         let signature =
             self.func.call_signature(&node).map(|signature| &signatures[signature.index()]);
-        if node.op.info().has_list {
+        if node.op.info().has_list && !node.op.is_intrinsic() {
             let listed = self.func.listed(&node).to_vec();
             let passed = if node.op.is_site() {
                 signature.map_or(0, |s| s.params.len())

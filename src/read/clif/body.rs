@@ -94,6 +94,7 @@ impl<'a> Reader<'a, '_> {
         let (name, mark) = (self.text.peek_word(), self.text.mark());
         let head = Head { name, mark, suffix: None, block, position };
         let (inst, count) = match Opcode::from_name(name) {
+            Some(Opcode::Intrinsic) => self.intrinsic(head)?,
             Some(op) => self.instruction(op, head)?,
             None => match sugar::find(name) {
                 Some(form) => self.expand(form, head)?,

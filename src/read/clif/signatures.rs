@@ -3,7 +3,7 @@
 use super::cursor::Cursor;
 use super::{Reader, unsupported};
 use crate::Result;
-use crate::ir::{CallConv, Extension, FramePointer, Param, Purpose, Signature};
+use crate::ir::{CallConv, Extension, FramePointer, Mode, Param, Purpose, Signature};
 
 impl Cursor<'_> {
     pub(super) fn signature(&mut self) -> Result<Signature> {
@@ -29,7 +29,17 @@ impl Cursor<'_> {
         self.refuse(unsupported::of_attribute)?;
         signature.conv = self.eat_with(CallConv::from_name).unwrap_or(CallConv::Fast);
         signature.returns_twice = self.eat_word("returns_twice");
-        Ok(signature)
+        loop {
+            let sme = &mut signature.sme;
+            match self.peek_word() {
+                "streaming" if sme.mode == Mode::Normal => sme.mode = Mode::Streaming,
+                "streaming_compatible" if sme.mode == Mode::Normal => sme.mode = Mode::Compatible,
+                "shares_za" => sme.shares_za = true,
+                "shares_zt0" => sme.shares_zt0 = true,
+                _ => return Ok(signature),
+            }
+            self.word();
+        }
     }
 
     fn param(&mut self) -> Result<Param> {
@@ -69,6 +79,17 @@ impl Reader<'_, '_> {
     pub(super) fn attribute(&mut self) -> Result<bool> {
         let (text, attributes) = (&mut *self.text, &mut self.func.attributes);
         let name = text.peek_word();
+        let switch = match name {
+            "locally_streaming" => Some(&mut attributes.locally_streaming),
+            "new_za" => Some(&mut attributes.new_za),
+            "new_zt0" => Some(&mut attributes.new_zt0),
+            _ => None,
+        };
+        if let Some(switch) = switch {
+            text.word();
+            *switch = true;
+            return Ok(true);
+        }
         if !["cpu", "features", "frame_pointer", "probe_interval", "align"].contains(&name) {
             return Ok(false);
         }

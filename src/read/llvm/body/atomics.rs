@@ -71,7 +71,7 @@ impl Body<'_, '_> {
         let (ir, bits) = (self.p.types.ir(ty)?, self.p.types.bits(ty));
         if ir.is_scalable()
             || ir.is_mask()
-            || bits != ir.bits().into()
+            || bits != u64::from(ir.bits())
             || !bits.is_power_of_two()
             || bits > 128
         {

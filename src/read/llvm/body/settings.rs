@@ -50,6 +50,7 @@ impl Settings {
             probe_interval: value(Setting::ProbeStack)
                 .map(|_| interval.max(STACK_ALIGNMENT as u32)),
             align,
+            ..Attributes::default()
         };
         let allows_tail_calls = value(Setting::NoTailCalls) != Some("true");
         Ok(Self { attributes, allows_tail_calls, protected_size })
