@@ -85,6 +85,13 @@ impl Uses {
         List { start, len: self.starts[block.index() + 1] - start }
     }
 
+    /// What each edge into its block passes to a parameter.
+    pub fn arguments(&self, func: &Function, param: Value) -> impl Iterator<Item = Value> {
+        let node = func.node(param);
+        let edges = self.incoming[self.edges_into(node.block).range()].iter();
+        edges.map(|&edge| func.values(func.edges[edge as usize].args)[node.tag as usize])
+    }
+
     #[inline]
     pub fn count(&self, value: Value) -> u8 {
         self.counts[value.index()]

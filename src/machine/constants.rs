@@ -10,8 +10,8 @@ pub(crate) trait Materialising {
     /// What one instruction can add to a register.
     const ADDITIONS: RangeInclusive<i64>;
 
-    /// How many instructions a `constant`, `float_constant`, `symbol_address` or constant row of
-    /// the target's own expands to, and one more if they read memory.
+    /// How many instructions a `constant`, `float_constant`, `add_offset`, `symbol_address` or
+    /// constant row of the target's own expands to, and one more if they read memory.
     fn cost(target: Target, options: &Options, inst: &Inst) -> usize;
 }
 

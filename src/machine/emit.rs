@@ -230,6 +230,10 @@ impl<T: Backend> Emitter<'_, T> {
                 if !self.modes.is_empty() {
                     self.modes_for_inst(&inst, index);
                 }
+                if let Some(nth) = lowered.side_exit {
+                    self.put_to(inst, self.label_of(self.program.succs(index)[usize::from(nth)]));
+                    continue;
+                }
                 falls_through = self.inst(inst, (lowered.origin, allocations), index, next);
             }
         }

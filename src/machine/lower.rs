@@ -43,6 +43,7 @@ pub(crate) struct Lowering {
     pub(super) listed: Vec<Operand>,
     /// Where each of the function's parameters arrives.
     pub(super) param_places: Vec<Place>,
+    pub(super) inquiry: super::zeros::Inquiry,
     /// Where each stack slot starts, once something has used it.
     pub(super) slot_offsets: Vec<Option<u64>>,
     /// The registers that have been promised for values' second forms, and not yet made.
@@ -284,7 +285,13 @@ impl<T: Backend> Lower<'_, T> {
 
     #[inline]
     pub fn push(&mut self, inst: Inst) {
-        self.program.insts.push(Lowered { inst, trap: 0, reload: None, origin: self.inst });
+        self.program.insts.push(Lowered {
+            inst,
+            trap: 0,
+            reload: None,
+            side_exit: None,
+            origin: self.inst,
+        });
     }
 
     /// A rule's number as an instruction's argument. The encoder checks its field's range.

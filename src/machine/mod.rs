@@ -29,8 +29,10 @@ mod stack;
 mod stack_map;
 pub(crate) mod table;
 mod terms;
+mod twins;
 mod unpin;
 mod unwind;
+mod zeros;
 
 pub(crate) use allocate::Allocator;
 pub(crate) use buffer::{Buffer, Label};
@@ -173,6 +175,7 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
     fn send(lower: &mut Lower<Self>, extension: Extension, value: Value) -> Reg;
     fn send_constant(lower: &mut Lower<Self>, extension: Extension, value: Value) -> Option<i64>;
     fn receive(lower: &mut Lower<Self>, value: Value, arrived: Reg) -> Reg;
+    fn zero_from(lower: &mut Lower<Self>, value: Value) -> i64;
     fn locate(lower: &mut Lower<Self>, value: Value) -> Option<Recorded>;
     fn merged_load(lower: &mut Lower<Self>, extension: Value) -> Option<Opcode>;
     fn converting_load(lower: &mut Lower<Self>, conversion: Value) -> Option<Access>;
@@ -295,6 +298,10 @@ macro_rules! rule_entry_points {
 
         fn receive(lower: &mut Lower<Self>, value: Value, arrived: Reg) -> Reg {
             $rules::constructor_receive(lower, value, arrived)
+        }
+
+        fn zero_from(lower: &mut Lower<Self>, value: Value) -> i64 {
+            $rules::constructor_zero_from(lower, value)
         }
 
         fn locate(lower: &mut Lower<Self>, value: Value) -> Option<Recorded> {

@@ -14,7 +14,7 @@ impl Lowering {
         let Program { insts, groups, operands, blocks, vreg_pool, vreg_count, .. } = program;
         let mut group = Group { first_inst: 0, first_operand: 0, kind: GroupKind::Plain };
         let (mut blocks, mut block_start) = (blocks.iter_mut(), 0);
-        for (index, Lowered { inst, trap, reload, .. }) in insts.iter().enumerate() {
+        for (index, Lowered { inst, trap, reload, side_exit, .. }) in insts.iter().enumerate() {
             let row = &T::ROWS[usize::from(inst.op)];
             let mut registers = row.registers;
             while registers != 0 {
@@ -52,7 +52,10 @@ impl Lowering {
                 }
             }
             // A constant made straight in an argument register belongs with its call.
-            if row.sets_flags || (inst.op == op::CONSTANT && Reg(inst.args[0]).index().is_none()) {
+            if row.sets_flags
+                || side_exit.is_some()
+                || (inst.op == op::CONSTANT && Reg(inst.args[0]).index().is_none())
+            {
                 continue;
             }
             group.kind = match inst.op {

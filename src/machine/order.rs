@@ -2,6 +2,7 @@
 
 use super::chains::Chains;
 use super::modes::Plan;
+use super::twins::Twins;
 use super::{Program, op};
 use regalloc2::Output;
 
@@ -10,6 +11,7 @@ pub(super) struct Order {
     pub blocks: Vec<Placed>,
     pub emitted: Vec<u32>,
     chains: Chains,
+    twins: Twins,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -23,11 +25,12 @@ pub(super) struct Placed {
 }
 
 impl Order {
-    /// Leaves out the blocks that only jump, and puts the cold ones last.
+    /// Leaves out the blocks that only jump or have a twin, and puts the cold ones last.
     pub fn compute(&mut self, program: &Program, allocation: &Output, modes: &[Plan]) {
         let (edits, count) = (&allocation.edits, program.blocks.len());
         self.blocks.clear();
         self.blocks.resize(count, Placed::default());
+        self.twins.clear();
         let mut edit = edits.len();
         for (index, block) in program.blocks.iter().enumerate().rev() {
             let edits_end = edit;
@@ -41,8 +44,17 @@ impl Order {
                 == op::JUMP
                 && !modes.iter().any(|plan| plan.switches_in(index));
             let forward = match program.succs(index) {
-                [to] if only_jumps && edit == edits_end && !self.blocks[index].reentered => {
-                    if to.index() > index { self.blocks[to.index()].forward } else { to.raw_u32() }
+                [to] if index > 0 && !self.blocks[index].reentered => {
+                    let later = to.index() > index;
+                    let to = if later { self.blocks[to.index()].forward } else { to.raw_u32() };
+                    let edits = &edits[edit..edits_end];
+                    if only_jumps && edits.is_empty() {
+                        to
+                    } else if modes.is_empty() {
+                        self.twins.find((program, allocation), index, edits, to).unwrap_or(index as u32)
+                    } else {
+                        index as u32
+                    }
                 }
                 _ => index as u32,
             };

@@ -39,6 +39,8 @@ pub(crate) struct Lowered {
     pub trap: u8,
     /// The load that does the same, should the instruction's one operand be in a spill slot.
     pub reload: Option<Access>,
+    /// For a branch that comes before its block's last: which successor it goes to.
+    pub side_exit: Option<u8>,
     /// The IR instruction that it came from.
     pub origin: Value,
 }

@@ -44,7 +44,12 @@ impl<T: Backend> Lower<'_, T> {
 
     #[inline]
     pub fn is_absorbable(&mut self, value: Value) -> bool {
-        self.is_sole_use(value) && self.func.node(value).block == self.func.node(self.inst).block
+        self.is_sole_use(value) && self.is_nearby(value)
+    }
+
+    #[inline]
+    pub fn is_nearby(&mut self, value: Value) -> bool {
+        self.func.node(value).block == self.func.node(self.inst).block
     }
 
     pub fn no_reg(&mut self) -> Reg {
@@ -119,6 +124,24 @@ impl<T: Backend> Lower<'_, T> {
     pub fn may_fault(&mut self, flags: MemFlags, result: Reg) -> Reg {
         self.mark_last(flags.trap_code());
         result
+    }
+
+    pub fn side_exit(&mut self, when: bool, _: Reg) -> Reg {
+        if let Some(last) = self.program.insts.last_mut() {
+            last.side_exit = Some(u8::from(!when));
+        }
+        Reg::NONE
+    }
+
+    pub fn as_one_branch(&mut self, _: Reg) -> Reg {
+        let insts = &mut self.program.insts;
+        let start =
+            insts.iter().rposition(|lowered| lowered.origin != self.inst).map_or(0, |n| n + 1);
+        insts[start..].sort_by_key(|lowered| {
+            let row = &T::ROWS[usize::from(lowered.inst.op)];
+            row.sets_flags || row.label.is_some()
+        });
+        Reg::NONE
     }
 
     pub fn raising(&mut self, code: TrapCode, _: Reg) -> Reg {

@@ -182,7 +182,8 @@ impl<'a> Layout<'a> {
         let (bytes, references) = (code.bytes.clone(), Vec::new());
         self.functions.push(Placed { code, bytes, section, start, references });
         let place = Place::At { section, offset: start as i64 };
-        self.define(&code.name, binding, Class::Function, size, place);
+        // The symbol covers the instructions alone, so that no tool decodes the constants after them.
+        self.define(&code.name, binding, Class::Function, code.text_len.into(), place);
         Ok(())
     }
 

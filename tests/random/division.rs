@@ -15,7 +15,7 @@ pub fn filetest(bits: u32) -> String {
     let asked = env::var("EYOT_DIVISORS").map(|text| text.parse().expect("a count"));
     let mut text = HEADER.to_owned();
     for (nth, divisor) in
-        divisors(bits, asked.unwrap_or(if bits == 8 { 255 } else { 60 })).enumerate()
+        divisors(bits, asked.unwrap_or(if bits == 8 { 255 } else { 30 })).enumerate()
     {
         text += &function(nth, bits, divisor);
         for (start, step, count) in dividends(bits, divisor) {

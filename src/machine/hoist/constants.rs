@@ -4,7 +4,7 @@ use super::super::program::Lowered;
 use super::super::table::Row;
 use super::super::{Inst, Reg, op};
 use super::{Build, Hoister, Hoisting, Source};
-use regalloc2::RegClass;
+use regalloc2::{RegClass, VReg};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
@@ -14,6 +14,8 @@ pub(super) struct Constant {
     /// Constants of one kind differ as their values do, unless they are floats.
     kind: Kind,
     pub value: i64,
+    /// The register that it is an offset from, if it is constant only while that is.
+    pub from: Option<VReg>,
     pub class: RegClass,
     pub cost: i64,
     /// The constant that it and all its neighbours are one addition from. That may be itself.
@@ -27,7 +29,7 @@ impl Constant {
     /// The address of a table, which is equal or near to no other constant.
     pub fn table(lowered: Lowered, index: usize) -> Self {
         let kind = (op::CONSTANT_TABLE, 0, 0);
-        Self { lowered, kind, value: 0, class: RegClass::Int, cost: 1, base: index }
+        Self { lowered, kind, value: 0, from: None, class: RegClass::Int, cost: 1, base: index }
     }
 
     fn has_neighbours(&self) -> bool {
@@ -47,10 +49,18 @@ impl Hoister<'_> {
             for at in data.groups.range() {
                 let &[lowered @ Lowered { inst, .. }] = program.group_insts(at) else { continue };
                 let [_, a, b, c, d, ..] = inst.args;
+                let operand = |nth: usize| {
+                    program.operands[program.groups[at].first_operand as usize + nth].vreg()
+                };
+                let from =
+                    (inst.op == op::ADD_OFFSET && Reg(a).index().is_some()).then(|| operand(1));
                 let (kind, value) = match inst.op {
                     op::CONSTANT => ((inst.op, 0, 0), op::join(a, b)),
                     op::FLOAT_CONSTANT => ((inst.op, a, 0), op::join(b, c)),
                     op::ADD_OFFSET if Reg(a) == Reg::SLOTS => ((inst.op, 0, 0), b.into()),
+                    op::ADD_OFFSET if let Some(from) = from => {
+                        ((inst.op, 1, from.vreg() as i32), b.into())
+                    }
                     op::SYMBOL_ADDRESS => {
                         let first = *symbols.entry(&program.symbols[b as usize]).or_insert(b);
                         ((inst.op, a, first), c.into())
@@ -58,11 +68,11 @@ impl Hoister<'_> {
                     op if rows[usize::from(op)].constant => ((op, a, b), op::join(c, d)),
                     _ => continue,
                 };
-                let vreg = program.operands[program.groups[at].first_operand as usize].vreg();
+                let vreg = operand(0);
                 let constant = *known.entry((kind, value)).or_insert_with(|| {
-                    let cost = if inst.op == op::ADD_OFFSET { 1 } else { cost(&inst) as i64 };
+                    let cost = cost(&inst) as i64;
                     let (class, base) = (vreg.class(), constants.len());
-                    constants.push(Constant { lowered, kind, value, class, cost, base });
+                    constants.push(Constant { lowered, kind, value, from, class, cost, base });
                     base
                 });
                 let (source, copied, joins) = (Source::Sequence, false, false);

@@ -46,7 +46,11 @@ impl Hoister<'_> {
         let flow = self.flow;
         let within = |state: &Hoisting, build: usize| {
             let data = &state.builds[build];
-            Some((flow.blocks[data.block].within?, data.constant, build))
+            let (within, from) =
+                (flow.blocks[data.block].within?, state.constants[data.constant].from);
+            let varies =
+                from.is_some_and(|from| state.liveness.defined(from) >= flow.loops[within].start);
+            (!varies).then_some((within, data.constant, build))
         };
         let builds = 0..self.state.builds.len();
         let mut waiting: BinaryHeap<_> = builds.filter_map(|b| within(self.state, b)).collect();

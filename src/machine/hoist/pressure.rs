@@ -143,6 +143,10 @@ impl Liveness {
         (span.last_use, span.end, span.copied) = (at as u32, span.end.max(at as u32), copied);
     }
 
+    pub fn defined(&self, vreg: VReg) -> usize {
+        self.spans[vreg.vreg()].defined as usize
+    }
+
     /// The position of a value's last use, and whether that only copies it.
     pub fn last_use(&self, vreg: VReg) -> (usize, bool) {
         let span = &self.spans[vreg.vreg()];

@@ -60,6 +60,10 @@ fn write_build(
     let (any, def) = (lowered.inst.args[0], Operand::reg_def(build.vreg));
     let from;
     (from, lowered.inst) = match build.source {
+        Source::Sequence if let Some(base) = constants[build.constant].from => {
+            let base = Operand::reg_use(rename(names, base));
+            return program.append(GroupKind::Plain, &[lowered], &[def, base]);
+        }
         Source::Sequence => return program.append(GroupKind::Plain, &[lowered], &[def]),
         Source::Build(from) if builds[from].constant == build.constant => {
             return names[build.vreg.vreg()] = names[builds[from].vreg.vreg()];

@@ -155,7 +155,7 @@ impl<'a> Assembly<'a> {
             writeln!(f, "\t.cfi_b_key_frame")?;
         }
         self.body(f, index)?;
-        writeln!(f, "\t.cfi_endproc\n\t.size {name}, . - {name}", name = spell(&code.name))
+        writeln!(f, "\t.cfi_endproc\n\t.size {}, {}", spell(&code.name), code.text_len)
     }
 
     /// Defines `symbol` if it is common or an alias.

@@ -110,6 +110,7 @@ impl Parser<'_> {
             "frem" => Float(FloatOp::Rem),
             "fneg" => Operator::Fneg,
             "trunc" => Operator::Cast(Cast::Trunc),
+            "zext" if self.may_extend_sign() => Operator::Cast(Cast::Sext),
             "zext" => Operator::Cast(Cast::Zext),
             "sext" => Operator::Cast(Cast::Sext),
             "fptrunc" => Operator::Cast(Cast::FpTrunc),
@@ -128,6 +129,14 @@ impl Parser<'_> {
         };
         self.skip_flags();
         Ok(Some(operator))
+    }
+
+    /// Whether a `zext` is of an i32 that is never negative, in a file for a processor whose
+    /// registers hold an i32 sign-extended already.
+    fn may_extend_sign(&mut self) -> bool {
+        self.text.eat_word("nneg")
+            && self.text.peek_word() == "i32"
+            && self.module.triple.as_ref().is_some_and(|triple| triple.starts_with("riscv"))
     }
 
     /// Passes the flags that let an operation give poison or a rougher result. Ours never do.

@@ -82,6 +82,7 @@ impl Materialising for Aarch64 {
                 .map_or(2, |steps| steps.len()),
             a64::V_CONSTANT => vector_constants::cost(options, inst),
             a64::P_TRUE | a64::P_FALSE | a64::Z_CONSTANT | a64::Z_COUNT => 1,
+            op::ADD_OFFSET => 1 + usize::from(imm12(b.into()).is_none()),
             _ => 2 + usize::from(a != RelocationKind::Address as i32),
         }
     }

@@ -49,6 +49,8 @@ impl Materialising for Riscv64 {
             op::CONSTANT => integer_steps(target, options, T5, op::join(a, b)),
             op::FLOAT_CONSTANT => float_steps(target, options, 0, a != 0, op::join(b, c)),
             rv::POOLED_VECTOR => return LOAD_COST + 1,
+            op::ADD_OFFSET if is_imm12(b.into()) => return 1,
+            op::ADD_OFFSET => return 1 + sequence(target, T6, b.into()).len(),
             _ if a == RelocationKind::Address as i32 => return 2,
             _ => None,
         };
