@@ -51,7 +51,9 @@ impl Order {
                     if only_jumps && edits.is_empty() {
                         to
                     } else if modes.is_empty() {
-                        self.twins.find((program, allocation), index, edits, to).unwrap_or(index as u32)
+                        self.twins
+                            .find((program, allocation), index, edits, to)
+                            .unwrap_or(index as u32)
                     } else {
                         index as u32
                     }

@@ -115,9 +115,9 @@ fn as_union(value: u64) -> Option<(u64, u64)> {
         let turned = value.rotate_right(bit);
         let run = turned & !turned.wrapping_add(1) | !(u64::MAX >> turned.leading_ones());
         let doubled = |mask: u64, by| Some(mask | mask.rotate_left(by)).filter(|m| m & !value == 0);
-        let sizes = [32, 16, 8, 4, 2].into_iter();
+        let mut sizes = [32, 16, 8, 4, 2].into_iter();
         let (Ok(mask) | Err(mask)) =
-            { sizes }.try_fold(run.rotate_left(bit), |mask, by| doubled(mask, by).ok_or(mask));
+            sizes.try_fold(run.rotate_left(bit), |mask, by| doubled(mask, by).ok_or(mask));
         mask
     };
     let first = widest(value.trailing_zeros());
