@@ -6,7 +6,8 @@ use super::opcodes::{Effect::*, Row};
 
 /// The scalar opcodes that work on each lane of a vector.
 pub const LANEWISE: &str = "\
-    load store select bitselect iadd isub ineg iabs imul umulhi smulhi smin smax umin umax \
+    load store select select_spectre_guard bitselect \
+    iadd isub ineg iabs imul umulhi smulhi smin smax umin umax \
     udiv sdiv urem srem udiv_unchecked sdiv_unchecked urem_unchecked srem_unchecked \
     band bor bxor bnot ishl ushr sshr rotl rotr clz cls ctz popcnt bitrev bswap \
     fadd fsub fmul fdiv fma sqrt fneg fabs fcopysign fmin fmax fmin_num fmax_num \

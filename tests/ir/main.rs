@@ -7,6 +7,7 @@ mod interpreter;
 mod llvm;
 mod mutation;
 mod reading;
+mod vectors;
 
 use eyot::ir::{Function, Scalar};
 use eyot::{Interpreter, Outcome, clif};

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::source::{Source, find_unquoted};
 use eyot::Outcome;
-use eyot::ir::{Param, Scalar};
+use eyot::ir::{Param, Scalar, Signature, Type};
 
 pub struct Call {
     /// The index of its definition.
@@ -28,6 +28,23 @@ pub fn find(source: &Source, name: &str) -> Result<usize> {
         let file = eyot::clif::File::read(&format!("function {name}() {{\n}}")).ok();
         source.find(&file.and_then(|mut file| file.definitions.pop()).ok_or(missing)?.name)
     })
+}
+
+/// A type of the signature that is too long to be written in a call or its result.
+pub fn unspellable(signature: &Signature) -> Option<Type> {
+    let mut types = signature.params().iter().chain(signature.results()).map(|param| param.ty());
+    types.find(|ty| ty.bits() > 128 || ty.is_scalable())
+}
+
+/// Reads the arguments of a call whose results can be shown.
+pub fn arguments(text: &str, signature: &Signature) -> Result<Vec<Scalar>> {
+    match unspellable(signature) {
+        None => values(text, signature.params(), "parameter"),
+        Some(ty) => Err(format!(
+            "a value of type {ty} cannot be given or shown\n = help: call it from a function \
+             whose arguments and results have at most 128 bits"
+        )),
+    }
 }
 
 /// Reads one literal for each of `params`, with commas between.

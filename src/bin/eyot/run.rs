@@ -45,7 +45,7 @@ fn read_call(source: &Source, text: &str) -> Result<(Call, Vec<Function>)> {
     let needed = source.reachable(call::find(source, name)?).into_iter();
     let functions = needed.map(|index| source.function(&definitions[index]).cloned());
     let functions = functions.collect::<Result<Vec<_>>>()?;
-    let args = call::values(args, functions[0].signature().params(), "parameter")?;
+    let args = call::arguments(args, functions[0].signature())?;
     Ok((Call { function: 0, args }, functions))
 }
 

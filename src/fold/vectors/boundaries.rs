@@ -110,11 +110,29 @@ impl Needs {
         params.iter().flat_map(spread).collect()
     }
 
-    fn spread_signature(self, signature: &mut Signature) {
+    /// An `f16` crosses as an `f32`, which would not lie where C packs an array's members.
+    fn check_half_arrays(self, params: &[Param]) -> Result<()> {
+        let mut floats = 0;
+        for param in params.iter().filter(|_| self.convention.keeps_arrays_whole) {
+            if let (Type::F16, Purpose::Array { len: len @ 2.., .. }) = (param.ty, param.purpose)
+                && floats + len as usize > self.convention.float_args.len()
+            {
+                return Err(Error::unsupported("an array of `f16` cannot be passed on the stack")
+                    .help("put it before the other floats, or pass its address"));
+            }
+            floats +=
+                self.piece_types(param.ty, Boundary::Call).iter().filter(|ty| !ty.is_int()).count();
+        }
+        Ok(())
+    }
+
+    fn spread_signature(self, signature: &mut Signature) -> Result<()> {
+        self.check_half_arrays(&signature.params)?;
         let fixed = signature.fixed.and_then(|count| signature.params.get(..count as usize));
         signature.fixed = fixed.map(|params| self.spread_params(params).len() as u32);
         signature.params = self.spread_params(&signature.params).into();
         signature.results = self.spread_params(&signature.results).into();
+        Ok(())
     }
 }
 
@@ -128,9 +146,9 @@ struct Spreader<'a> {
 pub(super) fn spread(func: &mut Function, needs: Needs) -> Result<()> {
     let params = func.params(Block::ENTRY).to_vec();
     let mut signatures = func.signatures.clone();
-    signatures.iter_mut().for_each(|signature| needs.spread_signature(signature));
+    signatures.iter_mut().try_for_each(|signature| needs.spread_signature(signature))?;
     let written = std::mem::replace(&mut func.signatures, signatures);
-    needs.spread_signature(&mut func.signature);
+    needs.spread_signature(&mut func.signature)?;
     for block in func.block_ids() {
         let body: Vec<_> = func.body(block).collect();
         func.blocks[block.index()].insts = Default::default();

@@ -66,10 +66,12 @@ impl<'a> Reader<'a, '_> {
 
     /// What follows `const0 =`: bytes in a list, or as one number.
     pub(super) fn named_constant(&mut self) -> Result<u32> {
-        let bytes = match self.text.eat(b'[') {
+        let mut bytes: Vec<u8> = match self.text.eat(b'[') {
             true => self.lane_literals(Type::I8)?.into_iter().map(|byte| byte as u8).collect(),
             false => self.hexadecimal_bytes()?,
         };
+        // Each use copies it, so none may be longer than its type needs.
+        bytes.truncate(bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
         self.constants.push(bytes);
         Ok(self.constants.len() as u32 - 1)
     }

@@ -264,6 +264,7 @@ impl Writer<'_> {
         let result = match self.rng.u8(..5) {
             0 => emit!(self, "select {}, {x}, {y}", self.word("v0 v1")),
             1 | 2 if ty.is_mask() => emit!(self, "{} {x}, {y}", self.word("band bor bxor")),
+            2 => emit!(self, "select_spectre_guard v1, {x}, {y}"),
             3 if ty.is_mask() => emit!(self, "bnot {x}"),
             1 => emit!(self, "bitselect {}, {x}, {y}", self.operand(ty)),
             _ => emit!(self, "vselect {mask}, {x}, {y}"),

@@ -8,6 +8,11 @@ const CELL: i32 = 16;
 /// `void name(const cell *args, cell *results)`, which calls `callee`.
 pub fn trampoline(name: &str, callee: &Function) -> eyot::Result<Function> {
     let mut b = Builder::new(name, Signature::new(&[Type::I64; 2], &[]));
+    if crate::call::unspellable(callee.signature()).is_some() {
+        // No call of it can be written.
+        b.ret(&[]);
+        return b.finish();
+    }
     let (args, results, flags) = (b.param(0), b.param(1), MemFlags::trusted());
     let params = callee.signature().params().iter().zip(0..);
     let args: Vec<_> = params.map(|(param, i)| load(&mut b, param.ty(), args, i * CELL)).collect();

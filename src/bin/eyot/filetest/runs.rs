@@ -150,7 +150,7 @@ impl<'a> FileTest<'a> {
             return Err(verdict);
         }
         let signature = self.function(function).signature();
-        let args = call::values(args, signature.params(), "parameter").map_err(Verdict::failure)?;
+        let args = call::arguments(args, signature).map_err(Verdict::failure)?;
         let expectation = match (comment.word, rest, signature.results()) {
             (Word::Print, None | Some(""), _) => Ok(Expectation::Print),
             (Word::Print, ..) => Err("`print` takes only a call".to_owned()),
