@@ -257,7 +257,7 @@ impl<'a> Body<'a, '_> {
     }
 
     fn size(&self) -> usize {
-        self.b.func.nodes.len() + self.s.locals.part_count()
+        self.b.func.nodes.len() + self.b.func.pool.len() + self.s.locals.part_count()
     }
 
     /// A few words can stand for thousands of values, so their number is tied to the text's size.

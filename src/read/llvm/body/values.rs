@@ -146,17 +146,17 @@ impl<'a> Body<'a, '_> {
     #[inline]
     pub fn bits(&mut self, ty: Type, bits: u128) -> Value {
         match ty {
-            _ if ty.is_int() => self.b.wide_const(ty, bits as i128),
             Type::F32 => self.b.f32const(f32::from_bits(bits as u32)),
             Type::F64 => self.b.f64const(f64::from_bits(bits as u64)),
             _ if ty.is_float() => {
                 let bits = self.b.wide_const(ty.as_int(), bits as i128);
                 self.b.bitcast(ty, bits)
             }
-            _ => {
+            _ if ty.is_vector() => {
                 let lane = self.bits(ty.lane(), bits);
                 self.b.splat(ty, lane)
             }
+            _ => self.b.wide_const(ty, bits as i128),
         }
     }
 
