@@ -68,7 +68,8 @@ fn linked(name: &str) -> Option<*const ()> {
         "__extenddftf2", "__truncsfhf2", "__truncdfhf2", "__trunctfhf2", "__trunctfsf2",
         "__trunctfdf2", "__fixtfsi", "__fixtfdi", "__fixtfti", "__fixunstfsi", "__fixunstfdi",
         "__fixunstfti", "__floatsitf", "__floatditf", "__floattitf", "__floatunsitf",
-        "__floatunditf", "__floatuntitf", "__powisf2", "__powidf2", "__powitf2"
+        "__floatunditf", "__floatuntitf", "__powisf2", "__powidf2", "__powitf2", "__clear_cache",
+        "__stack_chk_fail", "__stack_chk_guard"
     }
     offer_each_width! {
         "sqrt" "fmod" "fmin" "fmax" "round" "rint" "lround" "llround" "lrint" "llrint" "pow" "exp"
