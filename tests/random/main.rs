@@ -8,6 +8,7 @@ mod division;
 mod expressions;
 mod flow;
 mod generator;
+mod masked;
 mod memory;
 #[allow(dead_code, reason = "only the names are needed")]
 #[path = "../../meta/opcodes.rs"]
@@ -66,7 +67,14 @@ fn main() -> ExitCode {
         bounds().expect("EYOT_RANDOM is a range of seeds, such as 100..200")
     });
     let mut trials = vec![Trial::test("every_instruction_is_generated", check_coverage)];
+    trials.push(Trial::test("masked_pairs_interpreted", masked::pairs::check_all));
     for seed in seeds.clone() {
+        trials.push(running(format!("masked_pairs_{seed}"), move || masked::pairs::filetest(seed)));
+        trials.push(running(format!("masked_sequences_{seed}"), move || {
+            masked::sequences::filetest(seed)
+        }));
+        let check = move || masked::sequences::check(seed);
+        trials.push(Trial::test(format!("masked_sequences_interpreted_{seed}"), check));
         trials.push(running(format!("vectors_{seed}"), move || vectors::filetest(seed, false)));
         trials.push(running(format!("scalable_{seed}"), move || vectors::filetest(seed, true)));
     }

@@ -61,6 +61,11 @@ impl History {
         self.latest = self.events.len() as Cursor;
     }
 
+    /// Every event of the function.
+    pub(super) fn accesses(&self) -> impl Iterator<Item = (Value, Role)> {
+        self.events.iter().map(|event| (event.access, event.role))
+    }
+
     pub(super) fn latest(&self) -> Cursor {
         self.latest
     }

@@ -9,10 +9,11 @@ mod terms;
 pub(super) use history::{History, Role};
 pub(super) use loops::LoopStores;
 
-use super::Rewriter;
 use super::rules::{self, Step};
-use crate::Fold;
-use crate::ir::{Block, Effect, Node, Opcode, Value};
+use super::{Folder, Needs, Rewriter};
+use crate::ir::{Block, Effect, Function, Node, Opcode, Uses, Value};
+use crate::report::Report;
+use crate::{Fold, Options};
 use smallvec::SmallVec;
 
 /// How many accesses one search may pass.
@@ -29,6 +30,9 @@ const MAX_PATCHES: usize = 4;
 /// How many operands of masks the proofs of one search may visit.
 const PROOF_STEPS: u32 = 4096;
 
+/// How often a function may go through the pass before it is legalised.
+const MAX_PASSES: usize = 3;
+
 /// The patches of the current search, from this index on.
 pub(super) type Patches = usize;
 
@@ -43,6 +47,38 @@ impl Search {
     fn start(&mut self) {
         self.patches.clear();
         self.steps_left = PROOF_STEPS;
+    }
+}
+
+impl Folder {
+    /// The pass without legalising. It is repeated while accesses that turned out to be needless
+    /// may have kept others apart.
+    pub(super) fn pass_whole(
+        &mut self,
+        input: &Function,
+        func: &mut Function,
+        needs: Needs,
+        options: &Options,
+        report: &mut Report,
+    ) {
+        let needs = Needs { legalize: false, ..needs };
+        self.pass(input, func, needs, options, report);
+        let mut uses = Uses::default();
+        for _ in 1..MAX_PASSES {
+            if self.memory.history.accesses().all(|(_, role)| role != Role::Store) {
+                break;
+            }
+            uses.compute(func);
+            let is_needed = |access| uses.count(access) > 0 || func.node(access).must_run();
+            if self.memory.history.accesses().all(|(access, _)| is_needed(access)) {
+                break;
+            }
+            uses.prune(func);
+            // The first pass has seen to NaNs.
+            let mut options = options.clone();
+            options.canonical_nans = false;
+            self.pass(&func.clone(), func, needs, &options, report);
+        }
     }
 }
 

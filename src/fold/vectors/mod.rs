@@ -25,14 +25,18 @@ impl Folder {
         options: &Options,
         report: &mut Report,
     ) -> Result<()> {
-        if !needs.legalize || is_plain(input) {
+        if !needs.legalize {
+            self.pass_whole(input, func, needs, options, report);
+            return Ok(());
+        }
+        if is_plain(input) {
             self.pass(input, func, needs, options, report);
             return Ok(());
         }
         limits::check("lanes of vectors in a function", count_lanes(input), limits::LANES)?;
         needs.check_scalable(input)?;
         let mut whole = Function::new(input.name.clone(), input.signature.clone());
-        self.pass(input, &mut whole, Needs { legalize: false, ..needs }, options, report);
+        self.pass_whole(input, &mut whole, needs, options, report);
         let mut uses = Uses::default();
         uses.compute(&whole);
         uses.prune(&mut whole);
