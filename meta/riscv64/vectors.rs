@@ -1,7 +1,7 @@
 //! The V extension. A row stands for a family of instructions that differ only in their `funct6`.
 
 use super::{bits, f, number};
-use crate::meta::table::{Field, Role, Table, choice, custom, field, names};
+use crate::meta::table::{Field, Role, Table, choice, custom, field};
 
 // The kinds of operands, as the manual names the values of `funct3`.
 const IVV: u32 = 0;
@@ -43,6 +43,7 @@ pub fn add_rows(t: &mut Table) {
     fields(t);
     families(t);
     without_needs(t);
+    t.pseudo("zero_vector", "{vd}").constant = true;
     t.pseudo("pooled_vector", "{vd} {word0} {word1} {word2} {word3}").constant = true;
     // From here on, each row starts with what it needs of `vl` and `vtype`.
     t.pseudo("load_vector", "{need} {vd} {base} {offset}");
@@ -70,7 +71,7 @@ fn fields(t: &mut Table) {
         f("fscalar", Use, 15),
         number("imm5", &[(0, 5, 15)]).signed(), number("uimm5", &[(0, 5, 15)]),
         choice("eew", "Element", "E8=0=8 E16=5=16 E32=6=32 E64=7=64").at(12, 3),
-        number("sew", &[(0, 2, 23)]).shown(names(&["8", "16", "32", "64"])),
+        number("sew", &[(0, 2, 23)]).shown(custom("element_bits")),
         choice("lmul", "Group", "One=0=m1 Half=7=mf2").at(20, 3),
         choice("frm", "Round", "Nearest=0=0 Zero=1=1 Down=2=2 Up=3=3 Away=4=4").at(15, 3),
     ]);

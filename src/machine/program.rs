@@ -206,7 +206,15 @@ impl regalloc2::Function for Program {
     #[inline]
     fn inst_clobbers(&self, group: regalloc2::Inst) -> PRegSet {
         if self.groups[group.index()].kind != GroupKind::Call {
-            return PRegSet::empty();
+            // An `anyreg` callee keeps the first two classes, but a `Handler` may lose the third.
+            let any_reg = self.frame.every_register
+                && self.group_insts(group.index())[0].inst.op == super::op::STACK_MAP;
+            let mut lost = PRegSet::empty();
+            if any_reg {
+                lost = self.call_clobbers;
+                lost.intersect_from(super::register_set([0, 0, !0]));
+            }
+            return lost;
         }
         // A register that holds a result must not also be listed as clobbered.
         let mut clobbers = self.call_clobbers;

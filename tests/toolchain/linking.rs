@@ -4,6 +4,7 @@ use crate::support::{llvm, output, tools, trial};
 use crate::{LEVELS, Machine, Result, compile};
 use eyot::object::Object;
 use libtest_mimic::Trial;
+use object::{Object as _, ObjectSymbol, SymbolFlags};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -118,6 +119,9 @@ impl Toolchain {
         let mut qemu = Command::new(&self.qemu);
         // The standard cipher for pointer authentication is very slow to emulate.
         qemu.envs((self.machine.name == "aarch64").then_some(("QEMU_CPU", "max,pauth-impdef=on")));
+        qemu.envs(
+            (self.machine.name == "riscv64").then_some(("QEMU_CPU", "rv64,v=true,vext_spec=v1.0")),
+        );
         output(qemu.env("QEMU_LD_PREFIX", libraries).arg(folder.path().join("main"))).map(drop)
     }
 
@@ -145,7 +149,55 @@ pub fn trials(machine: Machine) -> Vec<Trial> {
     };
     let mut trials = Vec::from([Mode::Static, Mode::Pie, Mode::Shared].map(link));
     trials.extend([read("stack_maps", stack_maps), read("features", features)]);
+    if machine.name == "riscv64" {
+        trials.push(Toolchain::trial_with(machine, "vector_calls", [llvm("llc")], vector_calls));
+    }
     trials
+}
+
+/// Vectors pass both ways between our code and llc's, and the symbols say so.
+fn vector_calls(toolchain: Toolchain, [llc]: [PathBuf; 1]) -> Result {
+    const OURS: &str = "
+        function %ours(i64, i32x4, f64, i16x8) -> i32x4, i16x8 {
+            fn0 = %theirs(i16x8, i64, i32x4) -> i32x4
+        block0(v0: i64, v1: i32x4, v2: f64, v3: i16x8):
+            v4 = call fn0(v3, v0, v1)
+            return v4, v3
+        }";
+    const THEIRS: &str = "
+        declare {<4 x i32>, <8 x i16>} @ours(i64, <4 x i32>, double, <8 x i16>)
+        define <4 x i32> @theirs(<8 x i16> %a, i64 %lane, <4 x i32> %b) {
+          %narrow = extractelement <8 x i16> %a, i64 %lane
+          %wide = zext i16 %narrow to i32
+          %result = insertelement <4 x i32> %b, i32 %wide, i64 0
+          ret <4 x i32> %result
+        }
+        define i32 @sum() {
+          %both = call {<4 x i32>, <8 x i16>} @ours(i64 5, <4 x i32> <i32 1, i32 20, i32 300, i32 4000>,
+            double 1.0, <8 x i16> <i16 0, i16 0, i16 0, i16 0, i16 0, i16 7, i16 0, i16 10000>)
+          %a = extractvalue {<4 x i32>, <8 x i16>} %both, 0
+          %b = extractvalue {<4 x i32>, <8 x i16>} %both, 1
+          %total = call i32 @llvm.vector.reduce.add(<4 x i32> %a)
+          %last = extractelement <8 x i16> %b, i64 7
+          %wide = zext i16 %last to i32
+          %result = add i32 %total, %wide
+          ret i32 %result
+        }";
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("theirs.ll"), THEIRS)?;
+    let flags =
+        "-mtriple=riscv64-linux-gnu -mattr=+m,+d,+v -target-abi=lp64d -filetype=obj theirs.ll";
+    output(Command::new(llc).current_dir(&folder).args(flags.split(' ')))?;
+    let ours = compile(toolchain.machine.target("has_v")?, LEVELS[1], OURS)?.elf()?;
+    let objects = [ours, fs::read(folder.path().join("theirs.o"))?];
+    let file = object::File::parse(&objects[0][..])?;
+    for name in ["ours", "theirs"] {
+        let flags = file.symbol_by_name(name).map(|symbol| symbol.flags());
+        let Some(SymbolFlags::Elf { st_other, .. }) = flags else { panic!("no symbol `{name}`") };
+        assert_eq!(st_other, object::elf::STO_RISCV_VARIANT_CC, "{name}");
+    }
+    let main = "int sum(void); int main(void) { return sum() != 14327; }";
+    toolchain.run_together(Mode::Static, main, "", &objects).map(drop)
 }
 
 /// Checks that `expected` occur in order in what llvm-readobj prints.

@@ -39,7 +39,7 @@ const MACHINES: [Machine; 2] = [
     Machine {
         name: "riscv64",
         attributes: "+m,+a,+f,+d,+c,+zba,+zbb,+zbs,+zicond,+v",
-        variants: &["", "has_zba has_zbb has_zbs has_zicond", "has_c=false"],
+        variants: &["", "has_zba has_zbb has_zbs has_zicond", "has_c=false has_v"],
     },
     Machine {
         name: "aarch64",

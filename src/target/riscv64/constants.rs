@@ -48,6 +48,7 @@ impl Materialising for Riscv64 {
             op::CONSTANT if is_imm12(op::join(a, b)) => return 1,
             op::CONSTANT => integer_steps(target, options, T5, op::join(a, b)),
             op::FLOAT_CONSTANT => float_steps(target, options, 0, a != 0, op::join(b, c)),
+            rv::ZERO_VECTOR => return 1,
             rv::POOLED_VECTOR => return LOAD_COST + 1,
             op::ADD_OFFSET if is_imm12(b.into()) => return 1,
             op::ADD_OFFSET => return 1 + sequence(target, T6, b.into()).len(),

@@ -39,6 +39,12 @@ mod syntax {
         (amount < 64 >> args[0]).then(|| amount.to_string())
     }
 
+    /// The SEW of a `vsetivli`. Half a register need not hold an element of 64 bits.
+    pub(super) fn element_bits(log2_bytes: i32, args: &Args) -> Option<String> {
+        let half = args[2] == super::rv::Group::Half as i32;
+        (log2_bytes < 3 || !half).then(|| (8 << log2_bytes).to_string())
+    }
+
     pub(super) fn vector(number: i32, _: &Args) -> Option<String> {
         Some(format!("v{number}"))
     }

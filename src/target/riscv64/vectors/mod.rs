@@ -57,6 +57,7 @@ pub(super) fn access(e: &mut Emitter, direction: Direction, reg: i32, base: i32,
 pub(super) fn expand(e: &mut Emitter, inst: &Inst) {
     let [_, reg, a, b, ..] = inst.args;
     match inst.op {
+        rv::ZERO_VECTOR => e.put(rv::vmv_v_i(rv::Need::Whole, inst.args[0], 0)),
         rv::POOLED_VECTOR => {
             let [to, a, b, c, d, ..] = inst.args;
             let label = e.out.constants(&[op::join(a, b) as u64, op::join(c, d) as u64]);

@@ -7,7 +7,6 @@ use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Pattern {
-    Identity,
     Broadcast { lane: i64 },
     Window { start: i64 },
     Append { kept: i64 },
@@ -28,16 +27,20 @@ impl Lower<'_, Riscv64> {
         self.func.intern_lanes(indices.map(|index| index as u128))
     }
 
+    /// How many lanes it has to choose from: those of one operand, or of both.
+    fn sources(&mut self, lanes: Lanes, count: i64) -> i64 {
+        if self.second_lanes(lanes) == 0 { count } else { 2 * count }
+    }
+
     pub fn pattern(&mut self, lanes: Lanes) -> Pattern {
         let (indices, count) = self.indices(lanes);
-        let sources = if self.from_second(lanes) == 0 { count } else { 2 * count };
+        let sources = self.sources(lanes, count);
         let is = |source: &dyn Fn(i64) -> i64| {
             (0..).zip(&indices).all(|(lane, &index)| index == source(lane) % sources)
         };
         let start = indices[0];
         let kept = (0..).zip(&indices).take_while(|&(lane, &index)| lane == index).count() as i64;
         match () {
-            _ if kept == count => Pattern::Identity,
             _ if is(&|_| start) => Pattern::Broadcast { lane: start },
             _ if is(&|lane| start + lane) => Pattern::Window { start },
             _ if is(&|lane| if lane < kept { lane } else { count + lane - kept }) => {
@@ -52,8 +55,7 @@ impl Lower<'_, Riscv64> {
         }
     }
 
-    #[allow(clippy::wrong_self_convention)]
-    pub fn from_second(&mut self, lanes: Lanes) -> i64 {
+    pub fn second_lanes(&mut self, lanes: Lanes) -> i64 {
         let (indices, count) = self.indices(lanes);
         indices.iter().rfold(0, |bits, &index| bits << 1 | i64::from(index >= count))
     }
@@ -66,6 +68,19 @@ impl Lower<'_, Riscv64> {
     pub fn for_one_operand(&mut self, lanes: Lanes) -> Lanes {
         let (indices, count) = self.indices(lanes);
         self.intern(indices.iter().map(|index| index % count))
+    }
+
+    pub fn takes_even_lanes(&mut self, lanes: Lanes) -> bool {
+        let (indices, count) = self.indices(lanes);
+        let sources = self.sources(lanes, count);
+        (0..).zip(indices).all(|(lane, index)| index == 2 * lane % sources)
+    }
+
+    pub fn after(&mut self, outer: Lanes, inner: Lanes) -> Option<Lanes> {
+        let ((outer, outer_count), (inner, count)) = (self.indices(outer), self.indices(inner));
+        let parts = outer_count / count;
+        let source = |index: &i64| inner[(index / parts) as usize] % count * parts + index % parts;
+        (parts > 0).then(|| self.intern(outer.iter().map(source)))
     }
 
     pub fn in_pairs(&mut self, lanes: Lanes) -> Option<Lanes> {

@@ -41,6 +41,7 @@ pub(in super::super) const SETTINGS: &[Setting] = &[
 
 fn vtype_needs(inst: &Inst) -> Modes {
     match inst.op {
+        rv::ZERO_VECTOR => MEETS[Need::Whole as usize],
         rv::POOLED_VECTOR => EVERY_STATE,
         rv::LOAD_VECTOR.. => MEETS[inst.args[0] as usize],
         _ => ANY,
