@@ -215,9 +215,9 @@ impl Table {
         let mut table =
             Self { name, prefix, fields, views: Vec::new(), macros: Vec::new(), rows: Vec::new() };
         for (name, operands) in [
-            ("entry", "{first} {count}"),
+            ("entry", "{first} {count} {kind}"),
             ("leave", "{first} {count}"),
-            ("call", "{first} {count} {index} {popped}"),
+            ("call", "{first} {count} {index} {popped} {kind}"),
             ("tail_call", "{first} {count} {index} {popped}"),
             ("site_call", "{first} {count} {index} {offset} {popped}"),
             ("stack_map", "{first} {count} {index}"),

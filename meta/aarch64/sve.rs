@@ -111,8 +111,7 @@ fn predicates(t: &mut Table) {
         choice("p_signed", "PSigned", "Ge=0=ge Gt=1=gt Lt=2=lt Le=3=le Eq=8=eq Ne=9=ne").scattered(&[(0, 1, 4), (1, 3, 13)]),
         choice("p_unsigned", "PUnsigned", "Hs=0=hs Hi=1=hi Lo=2=lo Ls=3=ls").scattered(&[(0, 1, 4), (1, 1, 13)]),
         choice("p_float", "PFloat", "Ge=0=ge Gt=1=gt Eq=2=eq Ne=3=ne Uo=4=uo").scattered(&[(0, 1, 4), (1, 1, 13), (2, 1, 15)]),
-        choice("p_fzero", "PSigned", "Ge=0=ge Gt=1=gt Lt=2=lt Le=3=le").scattered(&[(0, 1, 4), (1, 1, 16)]),
-        choice("p_logic", "PLogic", "And=0=and Bic=1=bic Eor=2=eor Orr=4=orr Nor=6=nor").scattered(&[(0, 1, 4), (1, 1, 9), (2, 1, 23)]),
+        choice("p_logic", "PLogic", "And=0=and Bic=1=bic Eor=2=eor Orr=4=orr").scattered(&[(0, 1, 4), (1, 1, 9), (2, 1, 23)]),
         choice("p_half", "Half", "Low=0=lo High=1=hi").at(16, 1),
         number("imm5", 16, 5).signed(), number("imm7u", 14, 7),
         number("first_lanes", 5, 5).shown(custom("lane_pattern")),
@@ -122,7 +121,6 @@ fn predicates(t: &mut Table) {
         ("p_compare_signed", 0x2500_0000, "z", "cmp{p_signed} p{pd}.{T}, p{pg}/z, {Zn}, #{imm5}"),
         ("p_compare_unsigned", 0x2420_0000, "z", "cmp{p_unsigned} p{pd}.{T}, p{pg}/z, {Zn}, #{imm7u}"),
         ("p_fcompare", 0x6500_4000, "zf", "fcm{p_float} p{pd}.{T}, p{pg}/z, {Zn}, {Zm}"),
-        ("p_fcompare_zero", 0x6510_2000, "zf", "fcm{p_fzero} p{pd}.{T}, p{pg}/z, {Zn}, #0.0"),
         ("p_logic", 0x2500_4000, "", "{p_logic} p{pd}.b, p{pv}/z, p{pn}.b, p{pm}.b"),
         ("p_select", 0x2500_4210, "", "sel p{pd}.b, p{pv}, p{pn}.b, p{pm}.b"),
         ("p_while_below", 0x2520_1c00, "zc", "whilelo p{pd}.{T}, x{rn}, x{rm}"),
@@ -138,6 +136,7 @@ fn predicates(t: &mut Table) {
 fn lanes(t: &mut Table) {
     t.fields.extend([
         number("z_imm8", 5, 8).signed(), number("z_start", 5, 5).signed(),
+        choice("z_sign", "Sign", "Signed=0=s Unsigned=1=u").at(17, 1),
         choice("z_half", "Half", "Low=0=lo High=1=hi").at(16, 1),
         field("unpacked", Role::Measured("container_size")).at(22, 2).within(1, 3).shown(names(&LETTERS)),
         number("counted", 22, 2).shown(names(&["b", "h", "w", "d"])),
@@ -153,11 +152,11 @@ fn lanes(t: &mut Table) {
         ("z_index", 0x0420_4000, "zc", "index {Zd}, #{z_start}, #{imm5}"),
         ("z_select", 0x0520_c000, "zc", "sel {Zd}, p{pv}, {Zn}, {Zm}"),
         ("z_or_zero", 0x0510_0000, "z", "mov {Zd}, p{pm}/z, #{z_imm8}"),
-        ("z_unpack", 0x0532_3800, "unpacked", "uunpk{z_half} {Zd}, z{fn_}.{packed}"),
+        ("z_unpack", 0x0530_3800, "unpacked", "{z_sign}unpk{z_half} {Zd}, z{fn_}.{packed}"),
+        ("z_count", 0x0420_e3e0, "", "cnt{counted} x{rd}{times}"),
         ("z_pack", 0x0520_6800, "zc", "uzp1 {Zd}, {Zn}, {Zm}"),
     ]);
     t.row("z_constant", 0x2538_c000, "mov z{fd}.{z}, #{z_imm8}").constant = true;
-    t.row("z_count", 0x0420_e3e0, "cnt{counted} x{rd}{times}").constant = true;
 }
 
 #[rustfmt::skip]

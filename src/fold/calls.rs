@@ -14,10 +14,14 @@ const INLINE_COPY: u32 = 64;
 /// Each result's type and offset when results are in memory.
 fn fields(results: &[Param]) -> impl Iterator<Item = (Type, u32)> {
     results.iter().scan(0, |end: &mut u32, result| {
-        let offset = end.next_multiple_of(result.ty.bytes().next_power_of_two().min(16));
-        *end = offset + result.ty.bytes();
+        let offset = end.next_multiple_of(room_for(result.ty).next_power_of_two().min(16));
+        *end = offset + room_for(result.ty);
         Some((result.ty, offset))
     })
+}
+
+fn room_for(ty: Type) -> u32 {
+    if ty.is_scalable() { 16 * Type::MAX_SCALE } else { ty.bytes() }
 }
 
 impl Rewriter<'_> {
@@ -41,6 +45,9 @@ impl Rewriter<'_> {
     #[inline]
     pub(super) fn gather(&mut self, ty: Type, parts: &mut impl Iterator<Item = Value>) -> Value {
         let first = parts.next().unwrap_or_default();
+        if ty.is_scalable() && self.func.ty(first) == Type::I64 {
+            return self.make(Node::load(ty, MemFlags::trusted(), first, 0));
+        }
         if self.parts(ty) == 1 {
             return self.cast(ty, first);
         }
@@ -66,6 +73,12 @@ impl Rewriter<'_> {
     ) {
         let ([low, high], count) = self.split(value);
         match (count, type_at(self, values.len())) {
+            // It has no register, and goes by the address of a copy.
+            (1, Type::I64) if self.func.ty(value).is_scalable() => {
+                let copy = self.temporary_memory(room_for(self.func.ty(value)), 16);
+                self.make(Node::store(MemFlags::trusted(), value, copy, 0));
+                values.push(copy);
+            }
             (1, ty) => values.push(self.cast(ty, value)),
             // Not numbered: made again, it need not be kept across a call.
             (_, ty @ Type::F128) => {
@@ -162,7 +175,7 @@ impl Rewriter<'_> {
         let signature = &input.signatures[input.call_signature(&node).map_or(0, SigRef::index)];
         let area = self.returns_in_memory(signature).then(|| {
             let size =
-                fields(&signature.results).last().map_or(0, |(ty, offset)| offset + ty.bytes());
+                fields(&signature.results).last().map_or(0, |(ty, offset)| offset + room_for(ty));
             self.temporary_memory(size.next_multiple_of(16), 16)
         });
         let node = self.rewrite_operands(Node { ty: Type::VOID, ..node }, area);
@@ -207,7 +220,11 @@ impl Rewriter<'_> {
         let extends = |(ours, theirs): (&Param, &Param)| {
             [Extension::None, theirs.extension].contains(&ours.extension)
         };
+        let scalable = |s: &Signature| s.params.iter().filter(|p| p.ty.is_scalable()).count();
+        let keeps = |signature| self.needs.convention.keeps_scalable(signature);
         bytes(theirs) <= room
+            && scalable(theirs) == scalable(&self.input.signatures[signature.index()])
+            && (keeps(theirs) || !keeps(ours))
             && !theirs.has_structures()
             && !theirs.returns_twice
             && in_memory == self.entry.return_area.is_some()

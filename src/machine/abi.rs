@@ -9,8 +9,11 @@ use std::ops::Range;
 pub(crate) struct Convention {
     pub int_args: Range<usize>,
     pub float_args: Range<usize>,
-    /// Of the third class, for results too. If there are none, vectors go where floats do.
+    /// Of the third class, for results too, and which types go in them.
     pub vector_args: Range<usize>,
+    pub is_third_class: fn(Type) -> bool,
+    /// The registers that a function keeps whole if it has scalable parameters or results.
+    pub scalable_kept: [u32; 3],
     /// How many of the argument registers may hold results. `tail` functions use them all.
     pub results: ResultRegisters,
     pub llvm_results: ResultRegisters,
@@ -85,7 +88,7 @@ impl Places<'_> {
     fn registers_for(&mut self, ty: Type) -> (&mut Range<usize>, RegClass) {
         match ty {
             _ if ty.is_int() => (&mut self.ints, RegClass::Int),
-            _ if self.convention.is_third_class(ty) => (&mut self.vectors, RegClass::Vector),
+            _ if (self.convention.is_third_class)(ty) => (&mut self.vectors, RegClass::Vector),
             _ => (&mut self.floats, RegClass::Float),
         }
     }
@@ -160,9 +163,9 @@ impl Convention {
         }
     }
 
-    #[inline]
-    fn is_third_class(&self, ty: Type) -> bool {
-        ty.is_vector() && !self.vector_args.is_empty()
+    /// Whether a function with this flat signature keeps `scalable_kept` for its caller.
+    pub fn keeps_scalable(&self, signature: &Signature) -> bool {
+        signature.conv != CallConv::Tail && has_scalable(signature)
     }
 
     /// What is left after the parameters of a flat signature.
@@ -188,7 +191,7 @@ impl Convention {
             match result.ty {
                 ty if self.splits(ty) => ints += 2,
                 ty if ty.is_int() => ints += 1,
-                ty if self.is_third_class(ty) => vectors += 1,
+                ty if (self.is_third_class)(ty) => vectors += 1,
                 _ => floats += 1,
             }
         }
@@ -197,6 +200,9 @@ impl Convention {
                 ResultRegisters(self.int_args.len(), self.float_args.len(), usize::MAX)
             }
             CallConv::Llvm => self.llvm_results,
+            _ if signature.results.iter().any(|result| result.ty.is_scalable()) => {
+                self.llvm_results
+            }
             _ => self.results,
         };
         ints > most_ints
@@ -213,7 +219,7 @@ impl Convention {
         let crowded =
             params.len() > self.float_args.len() && params.iter().any(|p| p.ty.is_float());
         let wide = params.iter().chain(&signature.results).any(|param| self.splits(param.ty));
-        if !(in_memory || crowded || wide || signature.fixed.is_some())
+        if !(in_memory || crowded || wide || signature.fixed.is_some() || has_scalable(signature))
             || signature.conv == CallConv::AnyReg
         {
             return;
@@ -238,6 +244,11 @@ impl Convention {
                 if self.floats_overflow_to_ints && displaced && part.ty.is_float() {
                     part.ty = part.ty.as_int();
                 }
+                // The caller's copy could not outlast a tail call.
+                let by_address = part.ty.is_scalable() && signature.conv != CallConv::Tail;
+                if by_address && places.registers_for(part.ty).0.clone().next().is_none() {
+                    part.ty = Type::I64;
+                }
                 places.next(part);
                 signature.params.push(part);
             }
@@ -254,4 +265,9 @@ impl Convention {
             .into_iter()
             .chain(wide.then_some(half))
     }
+}
+
+#[inline]
+fn has_scalable(signature: &Signature) -> bool {
+    signature.params.iter().chain(&signature.results).any(|param| param.ty.is_scalable())
 }

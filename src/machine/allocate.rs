@@ -10,7 +10,8 @@ pub(crate) struct Allocator {
     context: regalloc2::Ctx,
     unpinning: Unpinning,
     /// With every register, with all but the frame pointer, and with only the caller-saved ones.
-    environments: [MachineEnv; 3],
+    /// The second three are for a function that keeps scalable registers.
+    environments: [[MachineEnv; 3]; 2],
 }
 
 // SAFETY: `regalloc2::Ctx` is not `Send` only because its collections share a bump arena through
@@ -23,13 +24,18 @@ unsafe impl Sync for Allocator {}
 impl Allocator {
     pub fn new<T: Backend>() -> Self {
         let by_class = |[a, b, c]: [u32; 3]| [[a, 0, 0], [0, b, 0], [0, 0, c]].map(register_set);
-        let all @ [ints, floats, vectors] = T::REGISTERS.callee_saved;
-        let offered = [all, [ints & !(1 << T::REGISTERS.fp), floats, vectors], [0; 3]];
-        let environments = offered.map(|callee_saved| MachineEnv {
-            preferred_regs_by_class: by_class(T::REGISTERS.caller_saved),
-            non_preferred_regs_by_class: by_class(callee_saved),
-            scratch_by_class: [None; 3],
-            fixed_stack_slots: Vec::new(),
+        let environments = [[0; 3], T::CONVENTION.scalable_kept].map(|kept| {
+            let free = [0, 1, 2].map(|class| T::REGISTERS.caller_saved[class] & !kept[class]);
+            let all @ [ints, floats, vectors] =
+                [0, 1, 2].map(|class| T::REGISTERS.callee_saved[class] | kept[class]);
+            // The few predicates that are free may not be enough for one instruction.
+            let offered = [all, [ints & !(1 << T::REGISTERS.fp), floats, vectors], [0, 0, kept[2]]];
+            offered.map(|callee_saved| MachineEnv {
+                preferred_regs_by_class: by_class(free),
+                non_preferred_regs_by_class: by_class(callee_saved),
+                scratch_by_class: [None; 3],
+                fixed_stack_slots: Vec::new(),
+            })
         });
         Self { context: regalloc2::Ctx::default(), unpinning: Unpinning::default(), environments }
     }
@@ -40,8 +46,8 @@ impl Allocator {
         let sparing = options.opt_level == OptLevel::Quick
             && !program.frame.calls
             && !program.frame.every_register;
-        let environment =
-            &self.environments[if sparing { 2 } else { program.frame.frame_pointer.into() }];
+        let environment = &self.environments[usize::from(program.keeps_scalable())]
+            [if sparing { 2 } else { program.frame.frame_pointer.into() }];
         let algorithm = match options.opt_level {
             OptLevel::Quick => Algorithm::Fastalloc,
             OptLevel::Speed => Algorithm::Ion,
@@ -70,10 +76,12 @@ impl Allocator {
 fn call_clobbers<T: Backend>(program: &Program) -> PRegSet {
     // Ion records every clobber of every call, which is wasted on a class that holds nothing.
     let used = program.operands.iter().fold(1, |used, operand| used | 1 << operand.class() as u8);
+    let spared = program.frame.calls && program.callees_keep_scalable();
     register_set([0, 1, 2].map(|class| {
+        let kept = if spared { T::CONVENTION.scalable_kept[class] } else { 0 };
         // A callee keeps only eight bytes of a register.
         let partly =
             if program.frame.widest[class] > 8 { T::REGISTERS.callee_saved[class] } else { 0 };
-        if used >> class & 1 != 0 { T::REGISTERS.caller_saved[class] | partly } else { 0 }
+        if used >> class & 1 != 0 { (T::REGISTERS.caller_saved[class] | partly) & !kept } else { 0 }
     }))
 }

@@ -1,8 +1,10 @@
 //! Lays out the machine blocks: one for each IR block, followed by one for each of its edges that
 //! needs a place for moves.
 
+use super::lower::Demand;
 use super::program::{MachineBlock, Program};
-use crate::ir::{self, Function, List, Opcode, Uses};
+use super::{Backend, Lower, Reg};
+use crate::ir::{self, Function, List, Opcode, Uses, Value};
 use regalloc2::Block;
 
 /// What a machine block is lowered from.
@@ -122,5 +124,21 @@ fn find_preds(program: &mut Program) {
             pool[preds.range().end] = Block::new(from);
             preds.len += 1;
         }
+    }
+}
+
+/// A branch may do the work of an instruction before it, to use the flags that that sets.
+#[cfg_attr(not(feature = "aarch64"), allow(dead_code))]
+impl<T: Backend> Lower<'_, T> {
+    pub fn can_take_over(&mut self, value: Value) -> bool {
+        self.inst == self.func.terminator(self.func.node(value).block)
+            && self.state.uses.count(value) == 2
+            && self.state.demands[value.index()] != Demand::None
+    }
+
+    pub fn take_over(&mut self, value: Value, reg: Reg) -> Reg {
+        self.define(value, reg);
+        self.state.demands[value.index()] = Demand::None;
+        reg
     }
 }

@@ -3,11 +3,11 @@
 use super::abi::Place;
 use super::lower::Demand;
 use super::{Access, Backend, Inst, Lower, Reg, op};
-use crate::OptLevel;
 use crate::ir::{
     Block, CallConv, Extension, FramePointer, List, Node, Opcode, Param, Signature, Type, Value,
 };
 use crate::target::Feature;
+use crate::{Error, OptLevel};
 use regalloc2::{Operand, PReg, RegClass};
 use smallvec::SmallVec;
 
@@ -24,8 +24,18 @@ impl<T: Backend> Lower<'_, T> {
     pub(super) fn measure_incoming(&mut self) {
         let (places, bytes) = place_all::<T>(&self.func.signature.params);
         self.program.frame.incoming = bytes;
+        self.refuse_scalable_on_stack(&places);
         self.state.param_places.clear();
         self.state.param_places.extend(places.iter().map(|(_, place)| place));
+    }
+
+    fn refuse_scalable_on_stack(&mut self, places: &[(Param, Place)]) {
+        if places.iter().any(|(param, at)| param.ty.is_scalable() && matches!(at, Place::Stack(_)))
+        {
+            let message = "the `tail` convention passes scalable values only in registers";
+            let error = Error::unsupported(message).help("pass fewer, or pass their addresses");
+            self.failure = Some(self.func.blame(error));
+        }
     }
 
     /// Decides what can only be decided once the whole function is lowered.
@@ -135,7 +145,7 @@ impl<T: Backend> Lower<'_, T> {
         let first = self.state.listed.len();
         let arrivals = self.list_arrivals(params.into_iter().zip(places));
         let (first, count) = self.listed_since(first);
-        self.push(op::entry(first, count));
+        self.push(op::entry(first, count, T::CONVENTION.keeps_scalable(&self.func.signature)));
         for (param, arrived) in arrivals {
             let mut reg = T::receive(self, param, arrived);
             let lasts = lasting.unbounded_shr(self.func.node(param).tag) & 1 != 0;
@@ -215,7 +225,9 @@ impl<T: Backend> Lower<'_, T> {
             &self.func.signatures[self.func.call_signature(&node).map_or(0, |s| s.index())];
         let ((places, bytes), (results, _)) =
             (place_all::<T>(&signature.params), place_all::<T>(&signature.results));
+        let keeps = T::CONVENTION.keeps_scalable(signature);
         let (pops, twice) = (signature.conv == CallConv::Tail, signature.returns_twice);
+        self.refuse_scalable_on_stack(&places);
         let first = self.state.listed.len();
         let index = if address == Reg::NONE { node.tag as i32 } else { INDIRECT };
         if index == INDIRECT {
@@ -249,7 +261,7 @@ impl<T: Backend> Lower<'_, T> {
             (self.listed_since(first), if pops { bytes as i32 } else { 0 });
         self.push(match node.op.is_site() {
             true => op::site_call(first, count, first_recorded, sent, popped),
-            false => op::call(first, count, index, popped),
+            false => op::call(first, count, index, popped, keeps),
         });
         for (result, arrived) in arrivals {
             let reg = T::receive(self, result, arrived);

@@ -5,6 +5,7 @@
 //!   ------------------  the stack pointer at entry
 //!   tail room           for tail calls that pass more than came in, or extra arguments' registers
 //!   saved registers
+//!   scalable registers  those that a function with scalable parameters or results keeps whole
 //!   stack slots       \
 //!   spill slots        > locals
 //!   outgoing arguments/
@@ -16,7 +17,8 @@
 //! the spill slots, and then everything but those arguments is found from the frame pointer.
 
 use super::spills::Spills;
-use super::{Backend, Program, Reg};
+use super::{Backend, Program, Reg, op};
+use crate::ir::Type;
 use crate::{Result, limits};
 use regalloc2::{Edit, Output, PReg, RegClass};
 use smallvec::SmallVec;
@@ -31,6 +33,9 @@ pub(crate) struct Frame {
     pub locals: i32,
     /// For each class, the most bytes that a value in its registers has.
     pub widest: [u32; 3],
+    /// The scalable registers to save, and where, from `Reg::INCOMING`. They count as locals.
+    #[allow(dead_code, reason = "not every target has them")]
+    pub kept_whole: ([u32; 3], i32),
     /// Whether `stack_alloc` moves the stack pointer.
     pub(super) dynamic: bool,
     pub(super) align: u32,
@@ -63,13 +68,18 @@ impl Frame {
         let floats = saved.iter().filter(|reg| reg.class() == RegClass::Float).count();
         let (saved_bytes, spare) = T::save_area(saved.len() - floats, floats);
 
+        let kept = kept_whole::<T>(program, written);
+        let kept_bytes = (kept[1].count_ones() * 16 + kept[2].count_ones() * 2) * Type::MAX_SCALE;
+
         let spills = Spills::new(program, allocation);
         let all_spills = spills.bytes.saturating_mul(1 + u64::from(needs.calls_returning_twice));
         let slots_at =
             (u64::from(needs.outgoing) + all_spills).next_multiple_of(needs.align.max(8).into());
         // Locals that stay next to the saved registers may fill what those leave over.
-        let spare = if needs.align > 16 { 0 } else { spare };
-        let locals = (slots_at + needs.slots).saturating_sub(spare.into()).next_multiple_of(16);
+        let spare = if needs.align > 16 || kept_bytes > 0 { 0 } else { spare };
+        let locals = (slots_at + needs.slots).saturating_sub(spare.into()).next_multiple_of(16)
+            + u64::from(kept_bytes);
+        let tail_room = needs.below_incoming.next_multiple_of(16) as i32;
         limits::check(
             "bytes of frame",
             (locals + u64::from(needs.incoming)) as usize,
@@ -77,7 +87,8 @@ impl Frame {
         )?;
         Ok(Self {
             frame_pointer: needs.frame_pointer,
-            tail_room: needs.below_incoming.next_multiple_of(16) as i32,
+            tail_room,
+            kept_whole: (kept, -(tail_room + saved_bytes as i32 + kept_bytes as i32)),
             saved_bytes: saved_bytes as i32,
             saved,
             locals: locals as i32,
@@ -115,5 +126,30 @@ impl Frame {
             false => (T::REGISTERS.sp, start + offset),
             true => (T::REGISTERS.fp, start + offset - self.size() + T::frame_pointer_depth(self)),
         }
+    }
+}
+
+/// The scalable registers that the function must keep, and that it or its callees may change.
+fn kept_whole<T: Backend>(program: &Program, written: [u32; 3]) -> [u32; 3] {
+    if !program.keeps_scalable() {
+        return [0; 3];
+    }
+    let changed = if program.callees_keep_scalable() { written } else { [u32::MAX; 3] };
+    [0, 1, 2].map(|class| changed[class] & T::CONVENTION.scalable_kept[class])
+}
+
+/// The last argument of `entry` and of `call` says whether its signature keeps scalable registers.
+impl Program {
+    pub(super) fn keeps_scalable(&self) -> bool {
+        self.insts
+            .first()
+            .is_some_and(|first| first.inst.op == op::ENTRY && first.inst.args[2] != 0)
+    }
+
+    pub(super) fn callees_keep_scalable(&self) -> bool {
+        self.insts.iter().all(|lowered| match lowered.inst.op {
+            op::CALL => lowered.inst.args[4] != 0,
+            op => op != op::SITE_CALL,
+        })
     }
 }

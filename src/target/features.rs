@@ -30,6 +30,9 @@ pub(crate) enum Feature {
     SignKeyB,
     /// A speculation barrier after `select_spectre_guard` and a jump table's bounds check.
     Csdb,
+    /// The Scalable Vector Extension, and its second version.
+    Sve,
+    Sve2,
     /// The Scalable Matrix Extension, its second version, and the lanes that each may add.
     Sme,
     Sme2,
@@ -41,6 +44,7 @@ pub(crate) enum Feature {
 
 /// Features that cannot be on without another.
 const EXTENDS: &[(Feature, Feature)] = &[
+    (Feature::Sve2, Feature::Sve),
     (Feature::Sme2, Feature::Sme),
     (Feature::SmeI16I64, Feature::Sme),
     (Feature::SmeF64F64, Feature::Sme),

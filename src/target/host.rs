@@ -14,8 +14,9 @@ impl Target {
 }
 
 #[cfg(target_arch = "aarch64")]
-fn detect() -> [(&'static str, bool); 1] {
-    [("has_lse", std::arch::is_aarch64_feature_detected!("lse"))]
+fn detect() -> [(&'static str, bool); 3] {
+    use std::arch::is_aarch64_feature_detected as has;
+    [("has_lse", has!("lse")), ("has_sve", has!("sve")), ("has_sve2", has!("sve2"))]
 }
 
 /// Asks Linux's `riscv_hwprobe`. Kernels before 6.4 lack it, and get the baseline.

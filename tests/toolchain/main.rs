@@ -44,7 +44,7 @@ const MACHINES: [Machine; 2] = [
     Machine {
         name: "aarch64",
         attributes: "+lse,+sve2",
-        variants: &["", "has_lse use_bti sign_return_address"],
+        variants: &["", "has_lse has_sve2 use_bti sign_return_address"],
     },
 ];
 

@@ -1,7 +1,7 @@
 //! The prologue and epilogue. Registers are saved in pairs, with the frame record lowest.
 
 use super::a64::{self, Hint, Step, Way};
-use super::{Aarch64, Emitter, FP, LR, X};
+use super::{Aarch64, Emitter, FP, LR, SP, X, scalable};
 use crate::machine::{Access, Addressing, Direction, Frame, Framing, Inst};
 use crate::target::Feature;
 use regalloc2::{PReg, RegClass};
@@ -28,7 +28,15 @@ fn transfer_saved(e: &mut Emitter, way: Way) {
             (a64::FLOAT_PAIR, 31)
         };
         let second = pair.get(1).map_or(spare, |reg| reg.hw_enc() as i32);
-        e.put(Inst::new(op, [way.into(), pair[0].hw_enc() as i32, second, offset, step.into()]));
+        // A Z register is back whole by now. Its low bits were stored here only for an unwinder.
+        if way == Way::Store || op == a64::PAIR || e.frame.kept_whole.0[1] == 0 {
+            e.put(Inst::new(
+                op,
+                [way.into(), pair[0].hw_enc() as i32, second, offset, step.into()],
+            ));
+        } else if at == 0 {
+            Aarch64::add_offset(e, SP, SP, offset);
+        }
         if at == 0 {
             e.note_sp_moved(offset);
         }
@@ -92,9 +100,11 @@ impl Framing for Aarch64 {
             e.set_frame_pointer();
         }
         e.grow_stack(e.frame.locals);
+        scalable::transfer_kept(e, Direction::Store);
     }
 
     fn epilogue(e: &mut Emitter, popped: i32) {
+        scalable::transfer_kept(e, Direction::Load);
         e.release_locals(0);
         transfer_saved(e, Way::Load);
         if let Some([_, authenticate]) = signing(e) {

@@ -92,10 +92,12 @@ impl Link for Aarch64 {
         let claim = |feature, bit| if targets.iter().all(|t| t.has(feature)) { bit } else { 0 };
         let claims = claim(Feature::Bti, elf::GNU_PROPERTY_AARCH64_FEATURE_1_BTI)
             | claim(Feature::SignReturn, elf::GNU_PROPERTY_AARCH64_FEATURE_1_PAC);
-        let lse = if targets.iter().any(|t| t.has(Feature::Lse)) { "+lse" } else { "" };
+        let named = [(Feature::Lse, "+lse"), (Feature::Sve, "+sve"), (Feature::Sve2, "+sve2")];
+        let used = named.iter().filter(|(feature, _)| targets.iter().any(|t| t.has(*feature)));
+        let extensions: String = used.map(|(_, name)| *name).collect();
         Header {
             property: (claims != 0).then_some((elf::GNU_PROPERTY_AARCH64_FEATURE_1_AND, claims)),
-            directives: format!("\t.arch armv8-a{lse}\n"),
+            directives: format!("\t.arch armv8-a{extensions}\n"),
             ..Header::default()
         }
     }

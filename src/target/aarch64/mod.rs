@@ -7,8 +7,10 @@ mod frame;
 mod link;
 mod memory;
 mod rules;
+mod scalable;
 mod sequences;
 mod shuffles;
+mod sve_terms;
 mod syntax;
 mod vector_constants;
 mod vector_terms;
@@ -17,12 +19,12 @@ mod vectors;
 use self::a64::{Arith, Cc, Hint, Logic, Otherwise, Unary, Wide};
 use super::{Feature, Target};
 use crate::code::RelocationKind;
-use crate::ir::{Extension, Opcode, Symbol, Value};
+use crate::ir::{Extension, Opcode, Symbol, Type, Value};
 use crate::machine::abi::{Convention, ResultRegisters, VaList};
 use crate::machine::table::Row;
 use crate::machine::{
-    Backend, Destination, Direction, Inst, Label, Lower, Recorded, Reg, Registers, op,
-    rule_entry_points,
+    Access, Addressing, Backend, Destination, Direction, Inst, Label, Lower, Recorded, Reg,
+    Registers, op, rule_entry_points,
 };
 use regalloc2::{PReg, RegClass};
 use smallvec::SmallVec;
@@ -55,7 +57,9 @@ impl Backend for Aarch64 {
     const CONVENTION: &Convention = &Convention {
         int_args: 0..8,
         float_args: 0..8,
-        vector_args: 0..0,
+        vector_args: 0..4,
+        is_third_class: Type::is_mask,
+        scalable_kept: [0, 0x00ff_ff00, 0xfff0],
         results: ResultRegisters(2, 4, 6),
         llvm_results: ResultRegisters(8, 8, 16),
         struct_return: Some(8),
@@ -71,7 +75,7 @@ impl Backend for Aarch64 {
     // x18 is left to the platform. Only the low halves of v8-v15 are callee-saved: all that a
     // scalar uses.
     const REGISTERS: &Registers = &Registers {
-        caller_saved: [0xffff, 0xffff_00ff, 0],
+        caller_saved: [0xffff, 0xffff_00ff, 0xffff],
         callee_saved: [0x7ff << 19, 0xff00, 0],
         zero: ZR,
         sp: SP,
@@ -84,7 +88,25 @@ impl Backend for Aarch64 {
     const PATCHED_CALL_BYTES: u32 = 16;
     const IDLE_PATCHPOINT_KEEPS_LINK: bool = false;
 
-    fn is_native(target: Target, op: Opcode, ty: crate::ir::Type) -> bool {
+    #[inline]
+    fn class_of(ty: Type) -> RegClass {
+        match ty {
+            _ if ty.is_int() => RegClass::Int,
+            _ if ty.is_mask() => RegClass::Vector,
+            _ => RegClass::Float,
+        }
+    }
+
+    #[inline]
+    fn spill_bytes(ty: Type) -> u32 {
+        match ty {
+            _ if !ty.is_scalable() => ty.bytes(),
+            _ if ty.is_mask() => scalable::PREDICATE_BYTES,
+            _ => scalable::VECTOR_BYTES,
+        }
+    }
+
+    fn is_native(target: Target, op: Opcode, ty: Type) -> bool {
         use Opcode::*;
         if ty.is_vector() {
             return vectors::is_native(target, op, ty);
@@ -133,11 +155,30 @@ impl Backend for Aarch64 {
         let [rd, rn] = [to, from].map(|reg| reg.hw_enc() as i32);
         e.put(if to.class() == RegClass::Int {
             a64::mov(X, rd, rn)
+        } else if scalable::holds_scalable(e, to) {
+            scalable::copy(to.class(), rd, rn)
         } else if e.frame.widest[1] > 8 {
             a64::v_logic(Logic::Orr, rd, rn, rn)
         } else {
             a64::funary(Unary::Mov, X, rd, rn)
         });
+    }
+
+    #[inline]
+    fn spill(e: &mut Emitter, direction: Direction, reg: PReg, base: i32, offset: i32) {
+        let access = match e.frame.widest[reg.class() as usize] {
+            ..16 => Access::whole(reg),
+            16 => Access::F128,
+            _ => {
+                return scalable::transfer(
+                    e,
+                    direction,
+                    (reg.class(), 1 << reg.hw_enc()),
+                    (base, offset),
+                );
+            }
+        };
+        Self::access(e, direction, access, reg.hw_enc() as i32, base, offset);
     }
 
     fn symbol_address(

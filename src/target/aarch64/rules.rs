@@ -1,7 +1,7 @@
 //! The rules of `isle/aarch64/`, and their external terms.
 
 use super::a64::*;
-use super::vector_terms::{lane_bytes, lane_size};
+use super::vector_terms::{container_size, lane_bytes, lane_size};
 use super::{Aarch64, constants};
 use crate::ir::{Extension, Ordering};
 use crate::machine::{Access, Inst, Lower, Recorded, Reg};

@@ -90,6 +90,8 @@ impl Backend for Riscv64 {
         int_args: 10..18,
         float_args: 10..18,
         vector_args: 8..24,
+        is_third_class: crate::ir::Type::is_vector,
+        scalable_kept: [0; 3],
         results: ResultRegisters(2, 2, 4),
         llvm_results: ResultRegisters(2, 2, 2),
         struct_return: None,
