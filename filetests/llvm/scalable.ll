@@ -1,5 +1,8 @@
 ; Scalable vectors. Each function gives the same at any vector length.
 ; test interpret
+; test run
+; target aarch64 has_sve
+; target aarch64 has_sve vlen=512
 
 define i32 @sum(i64 %n) {
 entry:
