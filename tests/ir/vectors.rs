@@ -50,15 +50,15 @@ fn the_interpreter_refuses_a_result_that_it_cannot_give() -> eyot::Result<()> {
 #[test]
 fn what_cannot_be_compiled_says_why() -> eyot::Result<()> {
     let long = (1..3000).map(|n| format!("v{n} = bnot v{}\n", n - 1)).collect::<String>();
-    for (features, params, body, cause) in [
-        ("", "i32", "v9 = splat.i32x4xN v0", "+sve"),
-        ("", "i32", "v9 = vscale", "+sve"),
-        ("+sve", "f16", "v9 = splat.f16x8xN v0", "cannot have lanes of f16"),
-        ("", "i64x4", "stackmap 1, 0, [v0]", "cannot record i64x4"),
-        ("", "i8x1024", &long, "lanes of vectors"),
+    for (params, body, cause) in [
+        ("i32", "v9 = splat.i32x4xN v0", "+sve"),
+        ("i32", "v9 = vscale", "+sve"),
+        ("f16", "v9 = splat.f16x8xN v0", "cannot have lanes of f16"),
+        ("i64x4", "stackmap 1, 0, [v0]", "cannot record i64x4"),
+        ("i8x1024", &long, "lanes of vectors"),
     ] {
         let text = format!("function %f({params}) {{\nblock0(v0: {params}):\n{body}\nreturn\n}}");
-        let target = eyot::Target::new("aarch64")?.with_features(features)?;
+        let target = eyot::Target::new("aarch64")?;
         let mut context = eyot::Context::new(target, eyot::Options::default());
         let error = context.compile(&eyot::clif::read(&text)?[0]).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");

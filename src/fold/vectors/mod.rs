@@ -70,6 +70,10 @@ impl Needs {
     fn check_scalable(self, func: &Function) -> Result<()> {
         let has_any = Type::I8X16.scalable().is_some_and(|ty| self.claims(Opcode::Splat, ty));
         let check = |ty: Type, uses_scale: bool| {
+            if ty.is_scalable() && !layout::is_register_lane(ty) {
+                let message = format!("a scalable vector cannot have lanes of {}", ty.lane());
+                return Err(Error::unsupported(message).help("use i8 to i64, f32 or f64"));
+            }
             if (uses_scale || ty.is_scalable()) && !has_any {
                 let what = if uses_scale { "`vscale`".into() } else { ty.to_string() };
                 let message =
@@ -77,10 +81,6 @@ impl Needs {
                 return Err(Error::unsupported(message).help(
                     "on aarch64, enable `+sve` (`has_sve` in CLIF); elsewhere, use a fixed length",
                 ));
-            }
-            if ty.is_scalable() && !layout::is_register_lane(ty) {
-                let message = format!("a scalable vector cannot have lanes of {}", ty.lane());
-                return Err(Error::unsupported(message).help("use i8 to i64, f32 or f64"));
             }
             Ok(())
         };
