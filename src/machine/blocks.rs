@@ -130,10 +130,19 @@ fn find_preds(program: &mut Program) {
 /// A branch may do the work of an instruction before it, to use the flags that that sets.
 #[cfg_attr(not(feature = "aarch64"), allow(dead_code))]
 impl<T: Backend> Lower<'_, T> {
-    pub fn can_take_over(&mut self, value: Value) -> bool {
+    pub fn can_take_over(&mut self, value: Value, users: u32) -> bool {
         self.inst == self.func.terminator(self.func.node(value).block)
-            && self.state.uses.count(value) == 2
+            && u32::from(self.state.uses.count(value)) == users
             && self.state.demands[value.index()] != Demand::None
+    }
+
+    pub fn last_sum_with(&mut self, value: Value) -> Option<Value> {
+        let block = self.func.node(self.inst).block;
+        let insts = &self.func.pool[self.func.blocks[block.index()].insts.list.range()];
+        insts.iter().rev().take(8).copied().find(|&inst| {
+            let node = self.func.node(inst);
+            node.op == Opcode::Iadd && node.args[..2].contains(&value)
+        })
     }
 
     pub fn take_over(&mut self, value: Value, reg: Reg) -> Reg {

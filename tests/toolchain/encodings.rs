@@ -107,7 +107,7 @@ fn capstone_agrees(machine: Machine, mc: &Path) -> Result {
         match capstone.disasm_count(&sample.bytes, 0, 1)?.first() {
             Some(inst) => {
                 let parts = [inst.mnemonic(), inst.op_str()].map(Option::unwrap_or_default);
-                known.push((sample, parts.join(" ")));
+                known.push((sample, with_signed_byte(sample, parts.join(" "))));
             }
             None => _ = unknown.insert(sample.row),
         }
@@ -123,4 +123,13 @@ fn capstone_agrees(machine: Machine, mc: &Path) -> Result {
     let knowable = samples.len() - samples.iter().filter(is_too_new).count();
     assert!(known.len() * 3 > knowable * 2, "capstone knows too little to be a check");
     means_the_same(machine, mc, &known, "capstone reads")
+}
+
+/// Capstone prints the signed byte that SVE's `mov` takes as if it had no sign.
+#[cfg(feature = "disasm")]
+fn with_signed_byte(sample: &Sample, text: String) -> String {
+    let signed = text.rsplit_once("#0x").and_then(|(start, digits)| {
+        Some(format!("{start}#{}", u8::from_str_radix(digits, 16).ok()?.cast_signed()))
+    });
+    signed.filter(|_| matches!(sample.row, "z_constant" | "z_or_zero")).unwrap_or(text)
 }

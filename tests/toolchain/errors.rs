@@ -42,6 +42,16 @@ fn faults_are_errors(machine: Machine) -> Result {
     let thread_local = with_f("gv0 = symbol tls %f", "v1 = tls_value.i64 gv0\nstore v1, v0")?;
     refused(thread_local.elf(), Symbol, "thread-local");
 
+    if machine.name == "aarch64" {
+        let record = "v1 = load.i32x4 v0\nstackmap 1, 0, [v1]";
+        refused(object(&function("f", "", record)), Unsupported, "no stack map location");
+        let callee = format!("fn0 = %g({}) tail", ["i8x16xN"; 9].join(", "));
+        let call = format!("v1 = load.i8x16xN v0\ncall fn0({})", ["v1"; 9].join(", "));
+        let crowded =
+            compile(machine.target("has_sve")?, LEVELS[1], &function("f", &callee, &call));
+        refused(crowded, Unsupported, "only in registers");
+    }
+
     let temporary = object(&function(".L0_0", "", ""))?;
     refused(temporary.assembly(), Unsupported, "cannot spell");
     temporary.elf()?;
