@@ -6,7 +6,7 @@ use super::table::{Field, Role, Row, Table};
 use std::collections::BTreeMap;
 
 /// A row's fields in argument order, and its assembly as the library's `Piece`s.
-fn parse<'a>(table: &'a Table, row: &Row) -> (Vec<&'a Field>, Vec<String>) {
+pub fn parse<'a>(table: &'a Table, row: &Row) -> (Vec<&'a Field>, Vec<String>) {
     parse_syntax(table, &row.name, &row.syntax)
 }
 
@@ -87,12 +87,13 @@ fn field_data(field: &Field) -> String {
         Role::Choice(_, variants) => variants.iter().fold(0u64, |bits, v| bits | 1 << v.1),
         _ => u64::MAX,
     };
+    let covered = field.runs.iter().fold(0u64, |bits, run| bits | ((1 << run.1) - 1) << run.0);
     format!(
         "Field {{ least: {}, most: {}, excluded: {}, low_bits: {}, choices: {choices}, runs: &{:?} }}",
         field.range.0,
         field.range.1,
         field.excluded.unwrap_or(i32::MIN),
-        (1 << field.runs.iter().map(|run| run.0).min().unwrap_or(0)) - 1,
+        !covered & ((1 << (covered | 1).ilog2()) - 1),
         field.runs,
     )
 }
@@ -157,6 +158,11 @@ fn lengthener(row: &Row, fields: &[&Field]) -> String {
 
 /// The table as the library reads it.
 pub fn rows(table: &Table) -> String {
+    let mut names: Vec<_> = table.fields.iter().map(|field| field.name).collect();
+    names.extend(table.views.iter().map(|view| view.0));
+    names.sort_unstable();
+    let twice: Vec<_> = names.windows(2).filter(|pair| pair[0] == pair[1]).collect();
+    assert!(twice.is_empty(), "two fields or views have one name: {twice:?}");
     let (mut out, mut rows) = (String::new(), String::new());
     for (op, row) in table.rows.iter().enumerate() {
         let (fields, pieces) = parse(table, row);

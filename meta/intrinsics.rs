@@ -34,6 +34,17 @@ pub struct Intrinsic {
     pub effect: Effect,
     /// The library's `Need`s in capitals, and LLVM's names of features.
     pub needs: String,
+    pub selection: Option<Selection>,
+}
+
+/// The instruction that an intrinsic is.
+pub struct Selection {
+    /// The names of its row, and of any others among which the rules choose.
+    pub rows: Vec<String>,
+    /// What goes in the fields that measure a type.
+    pub size: u32,
+    /// The texts of the variants that go in the rows' choices, with spaces between.
+    pub picks: String,
 }
 
 impl Intrinsic {
@@ -53,6 +64,15 @@ impl Intrinsic {
             results,
             effect,
             needs: needs.to_owned(),
+            selection: None,
+        }
+    }
+
+    fn opcode(&self) -> &str {
+        match self.effect {
+            Effect::Pure => "Intrinsic",
+            Effect::Ordered => "OrderedIntrinsic",
+            _ => "MemoryIntrinsic",
         }
     }
 
@@ -63,20 +83,6 @@ impl Intrinsic {
     pub fn literals(&self) -> impl Iterator<Item = &(String, Kind)> {
         self.operands.iter().filter(|operand| !matches!(operand.1, Kind::Value(_)))
     }
-}
-
-pub fn table() -> Vec<Intrinsic> {
-    let row = |(name, form, effect, needs): (&str, _, _, _)| {
-        let name = format!("aarch64.sme.{name}");
-        Intrinsic::new(name.clone(), name, form, effect, needs)
-    };
-    let rows = [
-        ("cntsd", "-> i64", Effect::Pure, "sme"),
-        ("za.disable", "", Effect::Ordered, "sme"),
-        ("za.enable", "", Effect::Ordered, "sme"),
-        ("zero", "mask: 0..255", Effect::Ordered, "Za sme"),
-    ];
-    rows.map(row).into()
 }
 
 fn items(list: &str) -> impl Iterator<Item = &str> {
@@ -134,16 +140,12 @@ pub fn rows(table: &[&Intrinsic]) -> String {
                 false => format!("Need::Feature({word:?})"),
             }
         });
-        let opcode = match row.effect {
-            Effect::Pure => "Intrinsic",
-            Effect::Ordered => "OrderedIntrinsic",
-            _ => "MemoryIntrinsic",
-        };
         line!(
             rows,
-            "Intrinsic {{ name: {:?}, family: {}, opcode: Opcode::{opcode}, inputs: {}, results: {}, needs: {} }},",
+            "Intrinsic {{ name: {:?}, family: {}, opcode: Opcode::{}, inputs: {}, results: {}, needs: {} }},",
             row.name,
             families[&*row.family],
+            row.opcode(),
             list("Input", operands),
             list("Type", join(&row.results, ", ", |ty| type_constant(ty))),
             list("Need", needs),
@@ -172,8 +174,9 @@ pub fn terms<'a>(table: &[&Intrinsic], wanted: impl Iterator<Item = &'a Intrinsi
         line!(isle, "(decl {term} ({}) Value)", join(types, " ", str::to_owned));
         line!(
             isle,
-            "(extractor ({term} {}) (and (typed {}) (intrinsic_call {} {} {})))",
+            "(extractor ({term} {}) (and (node (Opcode.{}) {} _ _ _) (intrinsic_call {} {} {})))",
             join(ty.iter().chain(&values).chain(&literals), " ", |name| (*name).to_owned()),
+            row.opcode(),
             ty.unwrap_or("_"),
             families[family],
             padded(&values, 4),

@@ -11,6 +11,7 @@ macro_rules! line {
 mod aarch64;
 mod gen_ir;
 mod gen_machine;
+mod gen_recipes;
 mod intrinsics;
 mod isle;
 mod opcodes;
@@ -29,8 +30,10 @@ pub fn generate(out: &Path) -> Result<()> {
     fs::write(out.join("opcodes.rs"), gen_ir::opcodes(&opcodes))?;
     fs::write(out.join("builder.rs"), gen_ir::builder(&opcodes))?;
 
-    let intrinsics = intrinsics::table();
-    let intrinsics: Vec<_> = intrinsics.iter().collect();
+    // In order of name, as the intrinsics then are.
+    let mut tables = [aarch64::table(), riscv64::table()];
+    tables.iter_mut().for_each(|table| table.intrinsics.sort_by(|a, b| a.name.cmp(&b.name)));
+    let intrinsics: Vec<_> = tables.iter().flat_map(|table| &table.intrinsics).collect();
     fs::write(out.join("intrinsics.rs"), intrinsics::rows(&intrinsics))?;
 
     let mut rules = isle::Compiler::new(out)?;
@@ -53,18 +56,21 @@ pub fn generate(out: &Path) -> Result<()> {
     rules.compile("constants", &[], &["folds/constants.isle"])?;
     let shared = table::Table::new("", "");
     fs::write(out.join("shared_table.rs"), gen_machine::constructors(&shared, None))?;
-    for table in [riscv64::table(), aarch64::table()] {
+    for table in tables.iter().rev() {
         let name = table.name;
         if std::env::var_os(format!("CARGO_FEATURE_{}", name.to_uppercase())).is_some() {
-            let code =
-                gen_machine::constructors(&table, Some(&shared)) + &gen_machine::rows(&table);
+            let first = intrinsics.partition_point(|intrinsic| *intrinsic.name < *name);
+            let code = gen_machine::constructors(table, Some(&shared))
+                + &gen_machine::rows(table)
+                + &gen_recipes::recipes(table, first);
+            let by_rules = table.intrinsics.iter().filter(|row| row.selection.is_none());
             fs::write(out.join(format!("{name}_table.rs")), code)?;
             rules.compile(
                 name,
                 &[
                     gen_ir::terms(&opcodes, false),
-                    gen_machine::terms(&table),
-                    intrinsics::terms(&intrinsics, intrinsics.iter().copied()),
+                    gen_machine::terms(table),
+                    intrinsics::terms(&intrinsics, by_rules),
                 ],
                 &["prelude.isle", "vectors.isle", "lower.isle", "folds/stack_map.isle", name],
             )?;

@@ -9,6 +9,8 @@
 //!
 //! A *pseudo* row has operands but no bits: it is expanded after allocation.
 
+use super::intrinsics::Intrinsic;
+
 /// What an operand is to a rule, and to the register allocator.
 #[derive(Clone, PartialEq)]
 pub enum Role {
@@ -44,6 +46,8 @@ pub struct Field {
     pub class: u8,
     /// The register that it must be, or be below, as a `Constraint` of the library.
     pub constraint: Option<String>,
+    /// If it is the first register of a tuple, how far apart the members are.
+    pub stride: Option<u8>,
     /// For each run of bits: its lowest bit in the value, its length, and its place in the word.
     pub runs: Vec<(u32, u32, u32)>,
     pub range: (i32, i32),
@@ -68,6 +72,7 @@ pub fn field(name: &'static str, role: Role) -> Field {
         role,
         class: 0,
         constraint: None,
+        stride: None,
         runs: Vec::new(),
         range: (i32::MIN, i32::MAX),
         excluded: None,
@@ -104,7 +109,7 @@ impl Field {
         self.scattered(&[(0, length, place)])
     }
 
-    /// An unsigned value in several runs. Bits below the lowest run must be zero.
+    /// An unsigned value in several runs. Bits below and between the runs must be zero.
     pub fn scattered(mut self, runs: &[(u32, u32, u32)]) -> Self {
         self.runs = runs.to_vec();
         let top = runs.iter().map(|run| run.0 + run.1).max().unwrap_or(0);
@@ -157,6 +162,12 @@ impl Field {
         self
     }
 
+    /// Chosen by `src/machine/tuples`, as the first of one or more registers `stride` apart.
+    pub fn planned(mut self, stride: u8) -> Self {
+        self.stride = Some(stride);
+        self
+    }
+
     pub fn shown(mut self, show: String) -> Self {
         self.show = show;
         self
@@ -186,6 +197,7 @@ pub struct Table {
     /// Abbreviations in rows' assembly.
     pub macros: Vec<(&'static str, &'static str)>,
     pub rows: Vec<Row>,
+    pub intrinsics: Vec<Intrinsic>,
 }
 
 impl Table {
@@ -205,6 +217,8 @@ impl Table {
             field("y", Role::Use),
             field("fx", Role::Use).float(),
             field("fy", Role::Use).float(),
+            field("vector_read", Role::Use).vector(),
+            field("vector_written", Role::Def).vector(),
             field("double", Role::Size(64)),
             choice(
                 "access",
@@ -212,8 +226,15 @@ impl Table {
                 "U8=0 U16=1 U32=2 U64=3 S8=8 S16=9 S32=10 F32=18 F64=19 F128=20",
             ),
         ]);
-        let mut table =
-            Self { name, prefix, fields, views: Vec::new(), macros: Vec::new(), rows: Vec::new() };
+        let mut table = Self {
+            name,
+            prefix,
+            fields,
+            views: Vec::new(),
+            macros: Vec::new(),
+            rows: Vec::new(),
+            intrinsics: Vec::new(),
+        };
         for (name, operands) in [
             ("entry", "{first} {count} {kind}"),
             ("leave", "{first} {count}"),
@@ -240,6 +261,16 @@ impl Table {
             ("store_float", "{fx} {access} {base} {offset}"),
         ] {
             table.pseudo(name, operands);
+        }
+        // Each is in argument `index` of the instruction that follows, `offset` from its register.
+        for (name, register) in [
+            ("member", "x"),
+            ("float_member", "fx"),
+            ("vector_member", "vector_read"),
+            ("new_float_member", "fdef"),
+            ("new_vector_member", "vector_written"),
+        ] {
+            table.pseudo(name, &format!("{{{register}}} {{index}} {{offset}}")).sets_flags = true;
         }
         table
     }

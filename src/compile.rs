@@ -79,6 +79,9 @@ impl Context {
         }
         report.finished(Stage::Hoist);
 
+        if folded.has_intrinsics {
+            crate::machine::tuples::plan::<T>(program)?;
+        }
         let allocation = self.allocator.run::<T>(program, options)?;
         report.finished(Stage::Allocate);
 

@@ -33,6 +33,8 @@ pub enum Fold {
     StackMap,
     /// Building a constant once: before a loop, for several uses, or from a constant near it.
     Constants,
+    /// Choosing SME2's strided loads and stores for transposed tuples, which then need no moves.
+    SmeTuples,
 }
 
 impl Fold {
@@ -45,6 +47,7 @@ impl Fold {
         Self::LoopMotion,
         Self::StackMap,
         Self::Constants,
+        Self::SmeTuples,
     ];
 
     fn name(self) -> &'static str {
@@ -56,6 +59,7 @@ impl Fold {
             "loop_motion",
             "stack_map",
             "constants",
+            "sme_tuples",
         ][self as usize]
     }
 }

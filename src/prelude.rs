@@ -52,16 +52,13 @@ pub(crate) trait Prelude {
     }
 
     #[inline]
-    fn intrinsic_call(
-        &mut self,
-        value: Value,
-    ) -> Option<(u32, Value, Value, Value, Value, i64, i64)> {
+    fn intrinsic_call(&mut self, value: Value) -> (u32, Value, Value, Value, Value, i64, i64) {
         let (func, node) = (self.func(), self.func().node(value));
-        let family = func.intrinsic(node)?.family.into();
+        let family = func.intrinsic(node).map_or(u32::MAX, |row| row.family.into());
         let [a, b, c, d] =
             std::array::from_fn(|nth| func.listed(node).get(nth).copied().unwrap_or_default());
         let [first, second] = std::array::from_fn(|nth| func.literals(node).nth(nth).unwrap_or(0));
-        Some((family, a, b, c, d, first, second))
+        (family, a, b, c, d, first, second)
     }
 
     #[inline]

@@ -4,6 +4,7 @@
 //! stack pointer -1, so that the encoder refuses either where the other is meant.
 
 mod neon;
+mod sme;
 mod sve;
 
 use super::table::{Field, Role, Table, choice, custom, field, names};
@@ -86,6 +87,7 @@ pub fn table() -> Table {
     floats(&mut t);
     neon::add(&mut t);
     sve::add(&mut t);
+    sme::add(&mut t);
     t
 }
 

@@ -43,7 +43,7 @@ pub(crate) use attributes::{Attributes, FramePointer};
 pub(crate) use entities::{Lanes, Site};
 pub(crate) use function::{Callee, Edge, GlobalData, Position, RegionData, SlotData, Symbol};
 pub(crate) use immediates::Ordering;
-pub(crate) use intrinsic::{Intrinsic, Need};
+pub(crate) use intrinsic::{Input, Intrinsic, Need};
 pub(crate) use list::List;
 pub(crate) use module::{Alias, Hook, Import, Reference};
 pub(crate) use node::Node;

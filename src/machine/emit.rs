@@ -392,7 +392,7 @@ impl<T: Backend> Emitter<'_, T> {
                 let kind = kinds.into_iter().find(|&kind| kind as i32 == b).unwrap_or(kinds[0]);
                 T::symbol_address(self, a, kind, &self.program.symbols[c as usize], d);
             }
-            op::ENTRY => {}
+            op::ENTRY | op::MEMBER..=op::NEW_VECTOR_MEMBER => {}
             op::TRANSFER if allocations[0] == allocations[1] => {}
             op::TRANSFER => self.edit(allocations[1], allocations[0]),
             op::COPY | op::COPY_FLOAT if a == b => {}

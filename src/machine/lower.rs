@@ -46,6 +46,7 @@ pub(crate) struct Lowering {
     pub(super) inquiry: super::zeros::Inquiry,
     /// Where each stack slot starts, once something has used it.
     pub(super) slot_offsets: Vec<Option<u64>>,
+    pub(super) ballot: super::tuples::Ballot,
     /// The registers that have been promised for values' second forms, and not yet made.
     second_forms: FxHashMap<Value, Reg>,
 }
@@ -81,6 +82,7 @@ impl Lowering {
         self.names.clear();
         self.names.resize(func.nodes.len(), UNNAMED);
         self.listed.clear();
+        self.ballot.reset();
         self.second_forms.clear();
         self.slot_offsets.clear();
         self.slot_offsets.resize(func.slots.len(), None);

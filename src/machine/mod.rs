@@ -23,12 +23,14 @@ mod operands;
 mod order;
 pub(crate) mod patch;
 mod program;
+pub(crate) mod recipes;
 mod sites;
 mod spills;
 mod stack;
 mod stack_map;
 pub(crate) mod table;
 mod terms;
+pub(crate) mod tuples;
 mod twins;
 mod unpin;
 mod unwind;
@@ -57,6 +59,11 @@ use smallvec::SmallVec;
 pub(crate) mod op {
     use super::Inst;
     include!(concat!(env!("OUT_DIR"), "/shared_table.rs"));
+
+    /// Whether a row only names a register of the next instruction; see `tuples`.
+    pub(crate) fn is_member(op: u16) -> bool {
+        (MEMBER..=NEW_VECTOR_MEMBER).contains(&op)
+    }
 
     /// The constant whose halves are these arguments.
     pub(crate) fn join(low: i32, high: i32) -> i64 {

@@ -53,7 +53,7 @@ fn what_cannot_be_compiled_says_why() -> eyot::Result<()> {
     for (params, body, cause) in [
         ("i32", "v9 = splat.i32x4xN v0", "+sve"),
         ("i32", "v9 = vscale", "+sve"),
-        ("f16", "v9 = splat.f16x8xN v0", "cannot have lanes of f16"),
+        ("i128", "v9 = splat.i128x2xN v0", "cannot have lanes of i128"),
         ("i64x4", "stackmap 1, 0, [v0]", "cannot record i64x4"),
         ("i8x1024", &long, "lanes of vectors"),
     ] {

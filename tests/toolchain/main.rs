@@ -43,7 +43,7 @@ const MACHINES: [Machine; 2] = [
     },
     Machine {
         name: "aarch64",
-        attributes: "+lse,+sve2",
+        attributes: "+lse,+sve2,+sme2,+sme-i16i64,+sme-f64f64,+sme-f16f16,+sme-b16b16",
         variants: &["", "has_lse has_sve2 use_bti sign_return_address"],
     },
 ];

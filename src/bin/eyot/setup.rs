@@ -13,10 +13,14 @@ pub struct Setup {
     pub options: Options,
     /// How long an emulator's scalable vectors are to be, if it needs them.
     pub vector_bits: Option<u32>,
+    /// How long they are to be in SME's streaming mode, if not `STREAMING_VECTOR`.
+    pub streaming_bits: Option<u32>,
 }
 
 /// The fewest bits in a scalable vector.
 pub const LEAST_VECTOR: u32 = 128;
+/// More than that, so that code which takes one length for the other fails.
+const STREAMING_VECTOR: u32 = 256;
 
 /// An error, and the line of the directive that caused it.
 type Refusal = (u32, eyot::Error);
@@ -28,12 +32,17 @@ impl Setup {
         line: Option<&Directive>,
         mut target: Target,
     ) -> std::result::Result<Self, Refusal> {
-        let mut vector_bits = None;
+        let (mut vector_bits, mut streaming_bits) = (None, None);
         if let Some(line) = line {
             for flag in &line.words[1..] {
-                let length = flag.strip_prefix("vlen=").and_then(|bits| bits.parse().ok());
-                if length.is_some_and(|bits: u32| bits.is_power_of_two() && bits >= LEAST_VECTOR) {
-                    vector_bits = length;
+                let length = |prefix| {
+                    let bits: u32 = flag.strip_prefix(prefix)?.parse().ok()?;
+                    (bits.is_power_of_two() && bits >= LEAST_VECTOR).then_some(bits)
+                };
+                if let lengths @ ((Some(_), _) | (_, Some(_))) = (length("vlen="), length("svlen="))
+                {
+                    vector_bits = lengths.0.or(vector_bits);
+                    streaming_bits = lengths.1.or(streaming_bits);
                     continue;
                 }
                 target = target.with_clif_flag(flag).map_err(|error| (line.line, error))?;
@@ -42,7 +51,7 @@ impl Setup {
                 }
             }
         }
-        Ok(Self { target, options: settings(source, line)?, vector_bits })
+        Ok(Self { target, options: settings(source, line)?, vector_bits, streaming_bits })
     }
 
     /// What the flags and the file ask for, or the host if neither names a target.
@@ -80,6 +89,12 @@ impl Setup {
         Ok(self)
     }
 
+    /// The streaming length to emulate, if the target has SME.
+    pub fn streaming_length(&self) -> Option<u32> {
+        let has_sme = self.target.to_string().split(' ').any(|word| word == "has_sme");
+        has_sme.then_some(self.streaming_bits.unwrap_or(STREAMING_VECTOR))
+    }
+
     pub fn at_level(&self, level: OptLevel) -> Self {
         let mut setup = self.clone();
         setup.options.opt_level = level;
@@ -96,7 +111,9 @@ impl fmt::Display for Setup {
         let level = if self.options.opt_level == OptLevel::Quick { 0 } else { 2 };
         let length = self.vector_bits.filter(|&bits| bits != LEAST_VECTOR);
         let length = length.map(|bits| format!(" vlen={bits}")).unwrap_or_default();
-        write!(f, "{}{length} -O{level}", self.target)
+        let streaming =
+            self.streaming_bits.map(|bits| format!(" svlen={bits}")).unwrap_or_default();
+        write!(f, "{}{length}{streaming} -O{level}", self.target)
     }
 }
 

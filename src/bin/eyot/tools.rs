@@ -35,13 +35,39 @@ pub fn qemu(arch: &str) -> Found {
         return found.ok_or_else(|| format!("{variable}'s {} is not installed", named.display()));
     }
     let name = format!("qemu-{arch}");
-    let cache = env::var_os("XDG_CACHE_HOME").filter(|cache| !cache.is_empty()).map(PathBuf::from);
-    let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
-    let unpacked = cache.map(|cache| cache.join("eyot/qemu").join(&name));
+    let unpacked = cache().map(|cache| cache.join("qemu").join(&name));
     match unpacked.filter(|file| file.is_file()) {
         Some(file) => Ok(file),
         None => on_path(&[&name, &format!("{name}-static")]),
     }
+}
+
+/// Where `scripts/install-tools` puts what it fetches.
+fn cache() -> Option<PathBuf> {
+    let cache = env::var_os("XDG_CACHE_HOME").filter(|cache| !cache.is_empty()).map(PathBuf::from);
+    Some(cache.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("eyot"))
+}
+
+/// What `variable` names, or else `path` among the tools for SME.
+fn for_sme(variable: &str, path: &str, what: &str) -> Found {
+    let named = env::var_os(variable).filter(|named| !named.is_empty()).map(PathBuf::from);
+    let found = named.or_else(|| Some(cache()?.join("sme").join(path)));
+    found.filter(|found| found.exists()).ok_or_else(|| format!("{what} is not installed"))
+}
+
+/// A QEMU that has SME2.
+pub fn sme_qemu() -> Found {
+    for_sme("QEMU_SME", "bin/qemu-execve-aarch64", "a QEMU with SME2")
+}
+
+/// The folder of a libgcc that has the support routines of SME's calling convention.
+pub fn sme_libgcc() -> Found {
+    for_sme("SME_LIBGCC", "lib/gcc/aarch64-conda-linux-gnu/16.2.0", "a libgcc for SME")
+}
+
+/// The C compiler for programs that use SME.
+pub fn sme_clang() -> Found {
+    on_path(&["clang-22", "clang"])
 }
 
 /// Whether this machine runs Linux programs for `arch` itself.

@@ -18,7 +18,7 @@ pub(crate) enum Layout {
 
 /// Whether vector registers hold such lanes.
 pub(super) fn is_register_lane(ty: Type) -> bool {
-    ty.lane().is_plain() && !ty.lane().is_wide()
+    (ty.lane().is_plain() || ty.is_scalable()) && !ty.lane().is_wide()
 }
 
 /// The type with the same lanes that fills a register.

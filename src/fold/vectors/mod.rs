@@ -11,7 +11,7 @@ mod terms;
 pub(super) use layout::Layout;
 
 use super::{Folder, Needs};
-use crate::ir::{Function, Opcode, Type, Uses};
+use crate::ir::{Function, Node, Opcode, Type, Uses};
 use crate::report::Report;
 use crate::{Error, Options, Result, limits};
 
@@ -65,6 +65,28 @@ fn count_lanes(func: &Function) -> usize {
     types.filter(|ty| ty.is_vector()).map(|ty| ty.lanes() as usize).sum()
 }
 
+/// A scalable vector of `f16` can be moved about, compared, and put through plain arithmetic.
+fn check_halves(func: &Function, node: &Node) -> Result<()> {
+    use Opcode::*;
+    let is_halves = |ty: Type| ty.is_scalable() && ty.lane() == Type::F16;
+    let has_any = is_halves(node.ty) || node.args().iter().any(|&arg| is_halves(func.ty(arg)));
+    let op = node.op;
+    let is_done =
+        matches!(op, Load | Store | MaskedLoad | MaskedStore | Bitcast | Select | Vselect)
+            || matches!(
+                op,
+                Splat | Extractlane | ExtractlaneAt | Insertlane | InsertlaneAt | FcmpMask
+            )
+            || matches!(op, LowerLanes | UpperLanes | ConcatLanes)
+            || matches!(op, Fadd | Fsub | Fmul | Fdiv | Fma | Sqrt | Fneg | Fabs | Fmin | Fmax)
+            || matches!(op, FminNum | FmaxNum | Ceil | Floor | Trunc | Nearest | Round);
+    if is_done || !has_any || !func.is_vector_work(node) {
+        return Ok(());
+    }
+    let message = format!("`{}` does not work on scalable vectors of f16", op.info().name);
+    Err(Error::unsupported(message).help("convert them with `aarch64.sve.fcvt.f32f16` and back"))
+}
+
 impl Needs {
     /// Refuses scalable vectors that the target has no registers for.
     fn check_scalable(self, func: &Function) -> Result<()> {
@@ -72,7 +94,7 @@ impl Needs {
         let check = |ty: Type, uses_scale: bool| {
             if ty.is_scalable() && !layout::is_register_lane(ty) {
                 let message = format!("a scalable vector cannot have lanes of {}", ty.lane());
-                return Err(Error::unsupported(message).help("use i8 to i64, f32 or f64"));
+                return Err(Error::unsupported(message).help("use i8 to i64, or f16 to f64"));
             }
             if (uses_scale || ty.is_scalable()) && !has_any {
                 let what = if uses_scale { "`vscale`".into() } else { ty.to_string() };
@@ -90,6 +112,7 @@ impl Needs {
                 let uses_scale = func.node(inst).op == Opcode::Vscale;
                 let checked =
                     func.results(inst).try_for_each(|value| check(func.ty(value), uses_scale));
+                let checked = checked.and_then(|()| check_halves(func, func.node(inst)));
                 checked.map_err(|error| func.blame_inst(inst, error))?;
             }
         }

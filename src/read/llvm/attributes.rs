@@ -1,6 +1,7 @@
 //! Attributes of functions, calls and parameters. Those that only help an optimiser are skipped.
 
 use super::Parser;
+use super::sme::Sme;
 use super::types::Ty;
 use crate::ir::{CallConv, Extension};
 use crate::{Error, Result, limits};
@@ -20,6 +21,7 @@ pub(super) enum Attribute<'a> {
     Cold,
     /// Guards the frame if it has a slot of at least so many bytes.
     Protect(u32),
+    Sme(Sme),
     /// `#0`
     Group(u32),
     /// `"key"="value"`
@@ -118,14 +120,8 @@ fn string_attribute<'a>(key: &'a str, value: &'a str) -> Option<Attribute<'a>> {
         "sign-return-address-key" => Setting::SigningKey,
         _ if is_off => return None,
 
-        "use-soft-float" | "aarch64_pstate_sm_enabled" | "aarch64_in_za" | "aarch64_out_za"
-        | "aarch64_inout_za" | "aarch64_preserves_za" | "aarch64_pstate_za_shared"
-        | "aarch64_in_zt0" | "aarch64_out_zt0" | "aarch64_inout_zt0" | "aarch64_preserves_zt0" => {
-            return Some(Attribute::Refused(key));
-        }
-        "aarch64_pstate_sm_body" | "aarch64_pstate_sm_compatible" | "aarch64_new_za"
-        | "aarch64_new_zt0" | "aarch64_pstate_za_new" | "aarch64_za_state_agnostic"
-        | "branch-protection-pauth-lr" | "fentry-call" | "function-instrument" | "hw-shadow-stack"
+        "use-soft-float" | "aarch64_za_state_agnostic" => return Some(Attribute::Refused(key)),
+        "branch-protection-pauth-lr" | "fentry-call" | "function-instrument" | "hw-shadow-stack"
         | "instrument-function-entry" | "instrument-function-entry-inlined"
         | "instrument-function-exit" | "instrument-function-exit-inlined" | "interrupt"
         | "no_caller_saved_registers" | "patchable-function" | "patchable-function-entry"
@@ -133,7 +129,7 @@ fn string_attribute<'a>(key: &'a str, value: &'a str) -> Option<Attribute<'a>> {
         | "xray-instruction-threshold" | "zero-call-used-regs" => {
             return Some(Attribute::RefusedInBody(key));
         }
-        _ => return None,
+        _ => return Sme::from_key(key).map(Attribute::Sme),
     };
     Some(Attribute::Setting(setting, value))
 }

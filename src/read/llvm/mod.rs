@@ -22,6 +22,7 @@ mod literals;
 mod metadata;
 mod operators;
 mod outline;
+mod sme;
 mod symbols;
 mod types;
 mod typing;

@@ -4,6 +4,7 @@ mod atomics;
 mod branches;
 mod constants;
 mod frame;
+mod intrinsics;
 mod link;
 mod memory;
 mod rules;

@@ -193,6 +193,17 @@ pub(super) fn vector_offset(count: i32, _: &Args) -> Option<String> {
     Some(if count == 0 { String::new() } else { format!(", #{count}, mul vl") })
 }
 
+/// A later member of a list of vector registers.
+pub(super) fn later_register<const BY: i32>(first: i32, _: &Args) -> Option<String> {
+    Some(((first + BY) % 32).to_string())
+}
+
+/// A bit for each of ZA's tiles of double words.
+pub(super) fn tiles(mask: i32, _: &Args) -> Option<String> {
+    let tiles = (0..8).filter(|tile| mask >> tile & 1 != 0).map(|tile| format!("za{tile}.d"));
+    Some(if mask == 0xff { "za".to_owned() } else { tiles.collect::<Vec<_>>().join(", ") })
+}
+
 /// The usual name of an instruction, if its row has another.
 pub(super) fn alias(inst: &Inst) -> Option<String> {
     let [how, to, a, b, c, ..] = inst.args;

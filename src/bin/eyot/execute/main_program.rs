@@ -1,7 +1,7 @@
 //! A user's C program, linked with compiled code and run for its exit status.
 
-use super::toolchain::{Machine, Toolchain, absolute, scratch, succeed, write};
-use crate::Result;
+use super::toolchain::{Machine, Toolchain, absolute, libraries, scratch, succeed, write};
+use crate::{Result, tools};
 use std::fs::File;
 use std::io;
 use std::path::Path;
@@ -15,15 +15,21 @@ pub struct MainProgram<'a> {
     folder: TempDir,
     /// The object that `program` is linked with.
     linked: Vec<u8>,
+    has_sme: bool,
 }
 
 impl Toolchain {
-    /// Compiles the C file `main`.
-    pub fn driver(&self, main: &Path) -> Result<MainProgram<'_>> {
+    /// Compiles the C file `main`. For a target with SME, it may use that too.
+    pub fn driver(&self, main: &Path, has_sme: bool) -> Result<MainProgram<'_>> {
         let folder = scratch()?;
-        let flags = ["-O1", "-w", "-c", "-o", "main.o"];
-        succeed(self.gcc(folder.path())?.args(flags).arg(absolute(main)?))?;
-        Ok(MainProgram { toolchain: self, folder, linked: Vec::new() })
+        let mut compiler = self.gcc(folder.path())?;
+        if has_sme {
+            compiler = Command::new(absolute(&tools::sme_clang()?)?);
+            compiler.current_dir(folder.path());
+            compiler.args(["--target=aarch64-linux-gnu", "-march=armv8-a+sme2"]);
+        }
+        succeed(compiler.args(["-O1", "-w", "-c", "-o", "main.o"]).arg(absolute(main)?))?;
+        Ok(MainProgram { toolchain: self, folder, linked: Vec::new(), has_sme })
     }
 }
 
@@ -34,8 +40,10 @@ impl MainProgram<'_> {
         if self.linked != object {
             self.linked.clear();
             write(&folder.join("code.o"), &object)?;
-            let flags = "-static -s -Wl,--build-id=none -o program main.o code.o -lm -pthread";
-            succeed(self.toolchain.gcc(folder)?.args(flags.split(' ')))?;
+            let flags = "-static -s -Wl,--build-id=none -o program main.o code.o -pthread";
+            succeed(
+                self.toolchain.gcc(folder)?.args(flags.split(' ')).args(libraries(self.has_sme)?),
+            )?;
             self.linked = object;
         }
         let (mut command, log) = (machine.command(&folder.join("program")), folder.join("log"));

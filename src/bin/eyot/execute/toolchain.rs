@@ -48,8 +48,11 @@ impl Toolchain {
 
     /// A machine for `setup`, or the tool that is missing. An emulated one has as few other
     /// features as can be, so that an instruction from outside the target is caught.
-    pub fn machine(&self, &Setup { target, vector_bits, .. }: &Setup) -> Result<Machine> {
+    pub fn machine(&self, setup @ &Setup { target, vector_bits, .. }: &Setup) -> Result<Machine> {
         tools::gcc(&self.arch.to_string())?;
+        if let Some(streaming) = setup.streaming_length() {
+            return sme_machine(streaming, vector_bits.unwrap_or(LEAST_VECTOR));
+        }
         if host_runs(target) && vector_bits.is_none_or(|bits| bits == LEAST_VECTOR) {
             return Ok(Machine::Host);
         }
@@ -109,9 +112,14 @@ impl Toolchain {
     pub fn link<'a>(&self, builds: &'a [Build<'a>]) -> Result<Program<'a>> {
         let driver = self.driver.get_or_init(|| self.compile_driver()).as_ref()?;
         let program = Program::new(builds)?;
+        let has_sme = builds.iter().any(|build| build.setup.streaming_length().is_some());
         let mut gcc = self.gcc(program.folder())?;
         gcc.args(["-static", "-s", "-Wl,--build-id=none", "-o", Program::FILE]);
-        succeed(gcc.arg(driver.path().join("driver.o")).args(program.write_objects()?).arg("-lm"))?;
+        succeed(
+            gcc.arg(driver.path().join("driver.o"))
+                .args(program.write_objects()?)
+                .args(libraries(has_sme)?),
+        )?;
         Ok(program)
     }
 
@@ -127,6 +135,27 @@ impl Toolchain {
         command.current_dir(folder);
         Ok(command)
     }
+}
+
+/// With `sme_fa64`, Advanced SIMD in streaming mode would go unnoticed.
+fn sme_machine(streaming_bits: u32, bits: u32) -> Result<Machine> {
+    tools::sme_libgcc()?;
+    let cpu = format!(
+        "{ARM_MAX},sme_fa64=off,sme-default-vector-length={},sve-default-vector-length={}",
+        streaming_bits / 8,
+        bits / 8
+    );
+    Ok(Machine::Qemu { path: absolute(&tools::sme_qemu()?)?, cpu })
+}
+
+/// What a program is linked with, after its objects.
+pub(super) fn libraries(has_sme: bool) -> Result<Vec<PathBuf>> {
+    let mut libraries = vec!["-lm".into()];
+    if has_sme {
+        let folder = absolute(&tools::sme_libgcc()?)?;
+        libraries.extend(["libgcc_eh.a", "libgcc.a"].map(|name| folder.join(name)));
+    }
+    Ok(libraries)
 }
 
 /// Whether QEMU knows `cpu`. It checks only once it has opened a program, so it is given itself:

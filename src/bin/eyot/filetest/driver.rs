@@ -35,13 +35,16 @@ impl FileTest<'_> {
     ) {
         let mut driver = None;
         for batch @ (setup, _) in batches {
-            let ended = match toolchain.machine(setup) {
+            let has_sme = setup.streaming_length().is_some();
+            let compiler = if has_sme { tools::sme_clang().map(drop) } else { Ok(()) };
+            let ended = match compiler.and_then(|()| toolchain.machine(setup)) {
                 Err(why) if !tools::are_required() => {
                     verdict.skip(&why);
                     continue;
                 }
                 machine => machine.and_then(|machine| {
-                    let driver = driver.get_or_insert_with(|| toolchain.driver(main)).as_mut();
+                    let driver =
+                        driver.get_or_insert_with(|| toolchain.driver(main, has_sme)).as_mut();
                     let driver = driver.map_err(|message| message.clone())?;
                     driver.run(self.object(batch)?, &machine, self.suite.args.timeout.get())
                 }),

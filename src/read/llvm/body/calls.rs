@@ -212,6 +212,7 @@ impl<'a> Body<'a, '_> {
         for attribute in self.p.expanded(&call.attributes).chain(self.p.expanded(declared)) {
             match attribute {
                 Attribute::ReturnsTwice => signature.returns_twice = true,
+                Attribute::Sme(sme) => sme.add_to_interface(&mut signature.sme)?,
                 Attribute::Cold => is_cold = true,
                 Attribute::Refused(name) => return Err(refusal(name)),
                 _ => {}

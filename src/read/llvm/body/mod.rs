@@ -17,6 +17,7 @@ mod operations;
 mod packing;
 mod promote;
 mod protect;
+mod scalable;
 mod settings;
 mod shuffles;
 mod signatures;

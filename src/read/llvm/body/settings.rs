@@ -19,11 +19,13 @@ pub(super) struct Settings {
 impl Settings {
     pub fn of<'a>(p: &Parser<'a>, header: &Header<'a>) -> Result<Self> {
         let (mut align, mut protected_size) = (0, None);
+        let mut own = Attributes::default();
         let mut values = [None; Setting::COUNT];
         for attribute in p.metadata.defaults.iter().chain(p.expanded(&header.attributes)) {
             match *attribute {
                 Attribute::Setting(setting, value) => values[setting as usize] = Some(value),
                 Attribute::Align(bytes) => align = alignment(bytes)?,
+                Attribute::Sme(sme) => sme.add_to_body(&mut own),
                 Attribute::Protect(least) => protected_size = Some(least),
                 Attribute::AlignStack(bytes) if bytes > STACK_ALIGNMENT => {
                     return Err(unsupported("a function with `alignstack` above 16"));
@@ -50,7 +52,7 @@ impl Settings {
             probe_interval: value(Setting::ProbeStack)
                 .map(|_| interval.max(STACK_ALIGNMENT as u32)),
             align,
-            ..Attributes::default()
+            ..own
         };
         let allows_tail_calls = value(Setting::NoTailCalls) != Some("true");
         Ok(Self { attributes, allows_tail_calls, protected_size })

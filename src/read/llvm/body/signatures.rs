@@ -2,7 +2,7 @@
 
 use super::Body;
 use crate::ir::{Extension, Param, SigRef, Signature, Value};
-use crate::read::llvm::attributes::{Passing, alignment, call_conv, refusal};
+use crate::read::llvm::attributes::{Attribute, Passing, alignment, call_conv, refusal};
 use crate::read::llvm::symbols::Header;
 use crate::read::llvm::types::{Shape, Ty};
 use crate::read::llvm::{Parser, unsupported};
@@ -11,7 +11,12 @@ use crate::{Result, limits};
 impl<'a> Parser<'a> {
     pub(super) fn own_signature(&mut self, header: &Header<'a>) -> Result<Signature> {
         let fixed = header.variadic.then_some(header.params.len());
-        let signature = self.signature(&header.result, header.params.iter().copied(), fixed)?;
+        let mut signature = self.signature(&header.result, header.params.iter().copied(), fixed)?;
+        for attribute in self.expanded(&header.attributes) {
+            if let Attribute::Sme(sme) = attribute {
+                sme.add_to_interface(&mut signature.sme)?;
+            }
+        }
         Ok(signature.with_call_conv(call_conv(&header.convention)?))
     }
 

@@ -83,7 +83,15 @@ impl<'a> Parser<'a> {
             }
         };
         if shape == Shape::Foreign("target") {
+            let start = self.text.mark();
+            let is_counter = self.text.eat(b'(')
+                && self.text.raw_string().is_ok_and(|name| name == "aarch64.svcount");
+            self.text.go_to(start);
             self.text.skip_group()?;
+            if is_counter {
+                let bits = Shape::Vector { lane: Ty::I1, count: 16, scalable: true };
+                return Ok(self.types.intern(bits));
+            }
         }
         Ok(self.types.intern(shape))
     }

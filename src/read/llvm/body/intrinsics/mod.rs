@@ -22,6 +22,9 @@ impl<'a> Body<'a, '_> {
     pub fn intrinsic(&mut self, name: Cow<'a, str>, call: &mut Call<'a>) -> Result<Typed> {
         let row = match self.s.intrinsics.get(&name) {
             Some(row) => *row,
+            None if name.starts_with("llvm.aarch64.s") => {
+                return self.aarch64_intrinsic(&name["llvm.".len()..], call);
+            }
             None => {
                 let row = table::find(&name)
                     .ok_or_else(|| unsupported(format_args!("the intrinsic @{name}")))?;
