@@ -14,7 +14,7 @@ fn triples_give_baselines() {
     for triple in ["aarch64", "arm64", "aarch64-linux-gnu", "aarch64-unknown-none"] {
         assert_eq!(shown(Target::new(triple)), "aarch64");
     }
-    assert_eq!(shown(Target::new("riscv64a23")), "riscv64 has_zba has_zbb has_zbs has_zicond");
+    assert_eq!(shown(Target::new("riscv64a23")), "riscv64 has_zba has_zbb has_zbs has_zicond has_v");
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn other_conventions_are_refused() {
 #[test]
 fn features_apply_in_order() -> Result<()> {
     let (riscv, arm) = (Target::new("riscv64")?, Target::new("aarch64")?);
-    assert_eq!(shown(riscv.with_features("+b,-zbb, +v,")), "riscv64 has_zba has_zbs");
+    assert_eq!(shown(riscv.with_features("+b,-zbb, +v,")), "riscv64 has_zba has_zbs has_v");
     assert_eq!(shown(riscv.with_features("-zca,+zcb,-zfinx")), "riscv64 has_c=false");
     assert_eq!(shown(arm.with_features("+v8.2a,+outline-atomics,+bti")), "aarch64 has_lse");
     assert_eq!(shown(riscv.with_cpu("sifive-p550")), "riscv64 has_zba has_zbb");

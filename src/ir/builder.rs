@@ -355,7 +355,7 @@ impl Builder {
         self.push_with(Node::new(Opcode::CallIndirect, Type::VOID, [callee]).with(signature), args)
     }
 
-    /// Replaces this call with another, if both functions have the `tail` convention.
+    /// Replaces this call with another. Both functions have the `tail` convention, or neither.
     ///
     /// If neither has, it does so where the callee's stack arguments fit in this function's own
     /// and none is a structure. Otherwise it is a call and a return.

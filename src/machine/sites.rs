@@ -86,12 +86,18 @@ impl<T: Backend> Lower<'_, T> {
     /// The result and the arguments are recorded too, and must be in registers.
     fn lower_any_reg(&mut self, node: &Node) -> Reg {
         let (first, first_recorded) = (self.state.listed.len(), self.program.recorded.len());
+        let args = self.func.site_operands(node).args.to_vec();
+        let mut types = args.iter().map(|&arg| self.func.ty(arg)).chain([node.ty]);
+        if let Some(ty) = types.find(|ty| ty.is_wide() || ty.is_vector()) {
+            self.refuse_location(ty);
+            return Reg::NONE;
+        }
         let result = (node.ty != Type::VOID).then(|| self.temporary());
         if let Some(reg) = result {
             self.in_any_register(reg, node.ty, Operand::reg_def);
         }
         let mut distinct = [(); 3].map(|()| rustc_hash::FxHashMap::default());
-        for arg in self.func.site_operands(node).args.to_vec() {
+        for arg in args {
             let ty = self.func.ty(arg);
             let reg =
                 *distinct[T::class_of(ty) as usize].entry(arg).or_insert_with(|| self.reg(arg));
@@ -120,9 +126,6 @@ impl<T: Backend> Lower<'_, T> {
     }
 
     fn in_any_register(&mut self, reg: Reg, ty: Type, operand: fn(regalloc2::VReg) -> Operand) {
-        if ty.is_wide() || ty.is_vector() {
-            self.refuse_location(ty);
-        }
         let vreg = self.vreg(reg, ty);
         self.state.listed.push(operand(vreg));
         self.program.recorded.push((Recorded::Allocated { reg }, ty));

@@ -63,7 +63,7 @@ fn the_file_gives_defaults_and_flags_override_them(folder: &Folder) {
         ("-O0 -O2", "riscv64 has_zba -O2"),
         ("--target aarch64-linux-gnu", "aarch64 has_lse -O2"),
         ("--features -zba,+zbb --features=-c", "riscv64 has_c=false has_zbb -O0"),
-        ("--cpu spacemit-x60 --features=-zbs", "riscv64 has_zba has_zbb has_zicond -O0"),
+        ("--cpu spacemit-x60 --features=-zbs", "riscv64 has_zba has_zbb has_zicond has_v -O0"),
     ] {
         let title = format!("element for {setup}\n");
         folder.eyot(&format!("explain f.clif {flags}")).expect(0, &[&title]);

@@ -103,7 +103,7 @@ fn types() {
         ("v3 = uadd_overflow v0, v0", "has 2 results, but the line names 1"),
         ("jump block1(v0) ;!\nblock1(v3: i8):", "block1 are (i32), but must be (i8)"),
         ("return v0 ;!\nblock1:", "returned values are (i32), but must be ()"),
-        ("return_call fn0(v0) ;!\nblock1:", "needs the `tail` convention"),
+        ("return_call fn0(v0) ;!\nblock1:", "results must be declared as the caller's are"),
     ] {
         check(&with_body(lines), Invalid, cause);
     }
@@ -135,14 +135,12 @@ fn what_eyot_lacks_is_named() {
         ("try_call fn0(v0), sig0, block1, []", "exceptions"),
         ("set_pinned_reg v1", "the pinned register"),
         ("v3 = stack_switch v1, v1, v1", "stack switching"),
-        ("v3 = call fn0(v0), stack_map=[i32 @ ss0+0]", "stack maps on calls"),
     ] {
         check(&with_body(lines), Unsupported, cause);
     }
     for (lines, cause) in [
         ("sig0 = () apple_aarch64", "apple_aarch64"),
         ("sig0 = (i8) -> i8 probestack", "probestack"),
-        ("sig0 = (i64 sarg(16))", "sarg"),
     ] {
         check(&with_declarations(lines), Unsupported, cause);
     }

@@ -36,7 +36,7 @@ fn directives_are_split_into_words() {
 
 #[test]
 fn a_bad_function_fails_alone() {
-    let text = "function %vector(i8x16) {
+    let text = "function %apple() apple_aarch64 {
         }
         function %unclosed() {
         block0:
@@ -51,7 +51,7 @@ fn a_bad_function_fails_alone() {
         (definition.name.as_str(), definition.line, kind)
     });
     let expected = [
-        ("vector", 1, Some(ErrorKind::Unsupported)),
+        ("apple", 1, Some(ErrorKind::Unsupported)),
         ("unclosed", 3, Some(ErrorKind::Syntax)),
         ("invalid", 7, Some(ErrorKind::Invalid)),
         ("good", 9, None),

@@ -27,7 +27,7 @@ const OVERFLOWS: &[Overflow] = &[
 ];
 const CARRIES: &[Carry] =
     &[B::uadd_overflow_cin, B::sadd_overflow_cin, B::usub_overflow_bin, B::ssub_overflow_bin];
-const FLOAT_UNARY: &[Unary] = &[B::sqrt, B::ceil, B::floor, B::trunc, B::nearest];
+const FLOAT_UNARY: &[Unary] = &[B::sqrt, B::ceil, B::floor, B::trunc, B::nearest, B::round];
 const FLOAT_BINARY: &[Binary] = &[B::fadd, B::fsub, B::fmul, B::fdiv, B::fmin, B::fmax];
 /// Saturating, trapping and unchecked; unsigned first.
 const TO_INTEGER: [[Convert; 3]; 2] = [
@@ -316,7 +316,12 @@ impl Generator<'_> {
     fn float(&mut self, ty: Type, depth: u32) -> Value {
         let (x, y) = self.operands(ty, depth);
         match self.rng.u8(..16) {
-            0..=5 => self.binary(FLOAT_BINARY, (x, y)),
+            0..=4 => self.binary(FLOAT_BINARY, (x, y)),
+            5 => {
+                // What these make of a signalling NaN varies, and a sum is never one.
+                let quiet = (self.b.fadd(x, x), self.b.fadd(y, y));
+                self.binary(&[B::fmin_num, B::fmax_num], quiet)
+            }
             6..=8 => self.unary(FLOAT_UNARY, x),
             9 | 10 => {
                 let value = self.unary(&[B::fneg, B::fabs], x);

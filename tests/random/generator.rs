@@ -5,7 +5,10 @@
 
 use crate::constants::Constants;
 use crate::memory::{Area, Pointer};
-use eyot::ir::{Builder, CallConv, Function, Param, Signature, TrapCode, Type, Value, Variable};
+use eyot::ir::{
+    Builder, CallConv, Callable, Function, MemFlags, Param, Signature, TrapCode, Type, Value,
+    Variable,
+};
 use fastrand::Rng;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -247,22 +250,41 @@ impl<'a> Generator<'a> {
 
     /// An instruction that changes the code or the frame, but no value.
     fn marker(&mut self) {
-        let address = match self.rng.u8(..9) {
+        let address = match self.rng.u8(..11) {
             0 => return self.b.nop(),
             1 => return self.b.fence(),
             2 => return self.b.sequence_point(),
             3 => self.b.get_frame_pointer(),
             4 => self.b.get_stack_pointer(),
             5 => self.b.get_return_address(),
+            6 => return self.allocate(),
             _ => {
                 let mut types: Vec<_> = (0..self.rng.usize(..12)).map(|_| self.ty()).collect();
                 types.retain(|&ty| ty != Type::I128);
                 let (values, shadow) = (self.leaves(&types), self.pick(&[0, 0, 4, 16]));
-                return self.b.stackmap(self.rng.u64(..), shadow, &values);
+                if self.rng.bool() {
+                    return self.b.stackmap(self.rng.u64(..), shadow, &values);
+                }
+                let idle = Callable::Address(self.b.signature(Signature::new(&[], &[])), 0);
+                self.b.patchpoint(self.rng.u64(..), shadow, idle, &[], &values);
+                return;
             }
         };
         let is_not_null = self.b.bmask(Type::I8, address);
         self.observe(is_not_null);
+    }
+
+    /// Keeps a value in memory from `stack_alloc` while other code runs.
+    fn allocate(&mut self) {
+        let (value, mark) = (self.leaf(Type::I64), self.b.stack_save());
+        let (size, align) = (self.pick(&[8, 100, 5000]), self.pick(&[8, 64]));
+        let size = self.b.iconst(Type::I64, size);
+        let address = self.b.stack_alloc(size, align);
+        self.b.store(MemFlags::trusted(), value, address, 0);
+        self.call();
+        let kept = self.b.load(Type::I64, MemFlags::trusted(), address, 0);
+        self.b.stack_restore(mark);
+        self.observe(kept);
     }
 
     fn check(&mut self) {

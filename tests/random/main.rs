@@ -57,8 +57,10 @@ target riscv64 has_c=false
 target riscv64 has_zba has_zbb has_zbs has_zicond
 ";
 
-/// The instructions that need a debugger or data from outside.
-const LEFT_OUT: [&str; 3] = ["debugtrap", "symbol_value", "tls_value"];
+/// The instructions that need a debugger, a runtime, a C caller, one processor or data from outside,
+/// and two that are spelt `icmp` and `fcmp`.
+const LEFT_OUT: &str = "debugtrap statepoint va_start va_copy va_arg intrinsic vscale \
+                        symbol_value tls_value icmp_lanes fcmp_lanes";
 
 fn main() -> ExitCode {
     let seeds = env::var("EYOT_RANDOM").map_or(SEEDS, |range| {
@@ -105,12 +107,15 @@ fn check_file(name: &str, text: &str) -> Result<(), Failed> {
 }
 
 fn check_coverage() -> Result<(), Failed> {
-    let text = SEEDS.map(filetest).collect::<Result<String, _>>()?;
+    // Some vector instructions suit few types, and so come up seldom.
+    let vectors = (0..24).flat_map(|seed| [false, true].map(|scalable| vectors::filetest(seed, scalable)));
+    let text = SEEDS.map(filetest).chain(vectors).collect::<Result<String, _>>()?;
     let words: HashSet<_> = text.split([' ', '.', '\n']).collect();
     let table = opcodes::table();
-    let names = table.iter().filter(|op| op.effect != opcodes::Effect::Internal).map(|op| op.name);
-    let missing: Vec<_> = names.filter(|name| !words.contains(name)).collect();
-    if missing == LEFT_OUT { Ok(()) } else { Err(format!("never generated: {missing:?}").into()) }
+    let names = table.iter().filter(|op| !op.hidden).map(|op| op.name);
+    let expected = |name: &&str| !LEFT_OUT.split(' ').any(|other| other == *name);
+    let missing: Vec<_> = names.filter(expected).filter(|name| !words.contains(name)).collect();
+    if missing.is_empty() { Ok(()) } else { Err(format!("never generated: {missing:?}").into()) }
 }
 
 fn filetest(seed: u64) -> eyot::Result<String> {

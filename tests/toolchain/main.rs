@@ -11,6 +11,7 @@ mod linking;
 mod modules;
 #[path = "../support/samples.rs"]
 mod samples;
+mod stack_maps;
 #[path = "../support/mod.rs"]
 mod support;
 mod unwinding;
@@ -110,6 +111,7 @@ fn main() -> ExitCode {
         unwinding::trials,
         c_calls::trials,
         constants::trials,
+        stack_maps::trials,
     ];
     let trials: Vec<Trial> = built.flat_map(|m| groups.map(|trials| trials(m))).flatten().collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

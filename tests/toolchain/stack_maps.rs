@@ -13,8 +13,14 @@ pub fn trials(machine: Machine) -> Vec<Trial> {
     let name = |test| format!("{}::{test}", machine.name);
     vec![
         Trial::test(name("bad_sites_are_named"), move || bad_sites_are_named(machine)),
-        Trial::test(name("anyreg_takes_every_register"), move || anyreg_takes_every_register(machine)),
-        support::trial(name("a_statepoint_is_as_llcs"), [llvm("llc"), llvm("llvm-readobj")], move |[llc, readobj]| a_statepoint_is_as_llcs(machine, &llc, &readobj)),
+        Trial::test(name("anyreg_takes_every_register"), move || {
+            anyreg_takes_every_register(machine)
+        }),
+        support::trial(
+            name("a_statepoint_is_as_llcs"),
+            [llvm("llc"), llvm("llvm-readobj")],
+            move |[llc, readobj]| a_statepoint_is_as_llcs(machine, &llc, &readobj),
+        ),
     ]
 }
 
@@ -29,18 +35,48 @@ fn bad_sites_are_named(machine: Machine) -> Result {
     for (call, kind, words) in [
         (format!("{map}(i64 %x, i32 0)"), Invalid, "the id must be an integer constant"),
         (format!("{map}(i64 1, i32 %n)"), Invalid, "the size in bytes must be an integer constant"),
-        (format!("{map}(i64 1, i32 0, i128 %wide)"), Unsupported, "i128 fits in no stack map location"),
-        (format!("{map}(i64 1, i32 0, fp128 %quad)"), Unsupported, "f128 fits in no stack map location"),
-        (format!("{map}(i64 1, i32 0, {{i64}} zeroinitializer)"), Unsupported, "fits in no stack map"),
-        (format!("{map}(i64 1, i32 0, <4 x i32> zeroinitializer)"), Unsupported, "fits in no stack map"),
+        (
+            format!("{map}(i64 1, i32 0, i128 %wide)"),
+            Unsupported,
+            "i128 fits in no stack map location",
+        ),
+        (
+            format!("{map}(i64 1, i32 0, fp128 %quad)"),
+            Unsupported,
+            "f128 fits in no stack map location",
+        ),
+        (
+            format!("{map}(i64 1, i32 0, {{i64}} zeroinitializer)"),
+            Unsupported,
+            "fits in no stack map",
+        ),
+        (
+            format!("{map}(i64 1, i32 0, <4 x i32> zeroinitializer)"),
+            Unsupported,
+            "fits in no stack map",
+        ),
         (format!("{patch}(i64 1, i32 32, ptr %p, i32 0)"), Invalid, "target must be a constant"),
-        (format!("{patch}(i64 1, i32 32, ptr null, i32 %n)"), Invalid, "number of call arguments must"),
-        (format!("{patch}(i64 1, i32 32, ptr null, i32 2, i64 1)"), Invalid, "fewer than the 2 call"),
+        (
+            format!("{patch}(i64 1, i32 32, ptr null, i32 %n)"),
+            Invalid,
+            "number of call arguments must",
+        ),
+        (
+            format!("{patch}(i64 1, i32 32, ptr null, i32 2, i64 1)"),
+            Invalid,
+            "fewer than the 2 call",
+        ),
         (format!("{patch}(i64 1, i32 0, ptr @f, i32 0)"), Invalid, "0 patchable bytes are too few"),
         (format!("{patch}(i64 1, i32 31, ptr @f, i32 0)"), Invalid, "not a whole number of"),
-        (format!("{any}(i64 1, i32 32, ptr null, i32 1, i128 %wide)"), Unsupported, "i128 fits in no"),
+        (
+            format!("{any}(i64 1, i32 32, ptr null, i32 1, i128 %wide)"),
+            Unsupported,
+            "i128 fits in no",
+        ),
     ] {
-        let text = format!("define void @f(i64 %x, i32 %n, ptr %p, i128 %wide, fp128 %quad) {{\n{call}\nret void\n}}");
+        let text = format!(
+            "define void @f(i64 %x, i32 %n, ptr %p, i128 %wide, fp128 %quad) {{\n{call}\nret void\n}}"
+        );
         let result = compile_llvm(machine, &text);
         assert_eq!(result.as_ref().err().and_then(eyot::Error::line), Some(2), "{call}");
         refused(result, kind, words);
@@ -55,7 +91,9 @@ fn bad_sites_are_named(machine: Machine) -> Result {
 fn anyreg_takes_every_register(machine: Machine) -> Result {
     for (ty, most) in [("i64", if machine.name == "riscv64" { 23 } else { 25 }), ("f64", 30)] {
         let text = |count: usize| {
-            let list = |item: &dyn Fn(usize) -> String, between| (1..=count).map(item).collect::<Vec<_>>().join(between);
+            let list = |item: &dyn Fn(usize) -> String, between| {
+                (1..=count).map(item).collect::<Vec<_>>().join(between)
+            };
             format!(
                 "function %f(i64) -> {ty} {{\nframe_pointer = always\nsig0 = ({}) -> {ty} anyreg\nblock0(v0: i64):\n{}\n\
                  v99 = patchpoint 1, 32, sig0, 0({}), [v0]\nreturn v99\n}}",
@@ -66,7 +104,11 @@ fn anyreg_takes_every_register(machine: Machine) -> Result {
         };
         for level in LEVELS {
             compile(machine.target("")?, level, &text(most))?;
-            refused(compile(machine.target("")?, level, &text(most + 1)), Unsupported, "`anyreg` arguments are more than");
+            refused(
+                compile(machine.target("")?, level, &text(most + 1)),
+                Unsupported,
+                "`anyreg` arguments are more than",
+            );
         }
     }
     Ok(())
@@ -82,7 +124,8 @@ fn a_statepoint_is_as_llcs(machine: Machine, llc: &Path, readobj: &Path) -> Resu
     support::output(Command::new(llc).args([&triple, "-filetype=obj", source, "-o"]).arg(&theirs))?;
     let kinds = |object: &Path| -> Result<Vec<String>> {
         let listing = support::output(Command::new(readobj).arg("--stackmap").arg(object))?;
-        let locations = listing.lines().filter_map(|line| line.trim().strip_prefix('#')?.split_once(": "));
+        let locations =
+            listing.lines().filter_map(|line| line.trim().strip_prefix('#')?.split_once(": "));
         // Either compiler may keep a deopt value in a register or on the stack.
         let kind = |(index, text): (&str, &str)| match text.split_once(' ') {
             Some(("Constant", _)) => text.to_owned(),
