@@ -14,7 +14,10 @@ fn triples_give_baselines() {
     for triple in ["aarch64", "arm64", "aarch64-linux-gnu", "aarch64-unknown-none"] {
         assert_eq!(shown(Target::new(triple)), "aarch64");
     }
-    assert_eq!(shown(Target::new("riscv64a23")), "riscv64 has_zba has_zbb has_zbs has_zicond has_v");
+    assert_eq!(
+        shown(Target::new("riscv64a23")),
+        "riscv64 has_zba has_zbb has_zbs has_zicond has_v"
+    );
 }
 
 #[test]

@@ -108,7 +108,8 @@ fn check_file(name: &str, text: &str) -> Result<(), Failed> {
 
 fn check_coverage() -> Result<(), Failed> {
     // Some vector instructions suit few types, and so come up seldom.
-    let vectors = (0..24).flat_map(|seed| [false, true].map(|scalable| vectors::filetest(seed, scalable)));
+    let vectors =
+        (0..24).flat_map(|seed| [false, true].map(|scalable| vectors::filetest(seed, scalable)));
     let text = SEEDS.map(filetest).chain(vectors).collect::<Result<String, _>>()?;
     let words: HashSet<_> = text.split([' ', '.', '\n']).collect();
     let table = opcodes::table();
