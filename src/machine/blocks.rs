@@ -136,13 +136,11 @@ impl<T: Backend> Lower<'_, T> {
             && self.state.demands[value.index()] != Demand::None
     }
 
-    pub fn last_sum_with(&mut self, value: Value) -> Option<Value> {
+    /// The last `count` instructions of the block being lowered, backwards.
+    pub fn last_of_block(&self, count: usize) -> impl Iterator<Item = Value> {
         let block = self.func.node(self.inst).block;
         let insts = &self.func.pool[self.func.blocks[block.index()].insts.list.range()];
-        insts.iter().rev().take(8).copied().find(|&inst| {
-            let node = self.func.node(inst);
-            node.op == Opcode::Iadd && node.args[..2].contains(&value)
-        })
+        insts.iter().rev().take(count).copied()
     }
 
     pub fn take_over(&mut self, value: Value, reg: Reg) -> Reg {

@@ -55,6 +55,22 @@ impl C<'_> {
             .then_some(count as i64)
     }
 
+    pub(super) fn last_sum_with(&mut self, value: Value) -> Option<Value> {
+        self.last_of_block(8).find(|&inst| {
+            let node = self.func.node(inst);
+            node.op == Opcode::Iadd && node.args[..2].contains(&value)
+        })
+    }
+
+    pub(super) fn governs_access(&mut self, mask: Value) -> bool {
+        self.target.has(Feature::Sve)
+            && self.last_of_block(128).map(|inst| self.func.node(inst)).any(|node| match node.op {
+                Opcode::MaskedLoad => node.args[1] == mask,
+                Opcode::MaskedStore => node.args[2] == mask,
+                _ => false,
+            })
+    }
+
     pub(super) fn int_condition(&mut self, comparison: Value) -> IntCC {
         self.func.node(comparison).get()
     }

@@ -16,6 +16,7 @@ pub(super) fn borrows_sve(target: Target, op: Opcode, ty: Type) -> bool {
     target.has(Feature::Sve)
         && match op {
             MaskedLoad | MaskedStore | ReduceAnd | ReduceOr | ReduceXor | ReduceFaddOrdered => true,
+            ActiveLanes => true,
             _ if is_division(op) => ty.lane_bits() >= 32,
             _ => ty.lane_bits() == 64 && (op == Imul || stops_at_words(op)),
         }
