@@ -16,6 +16,7 @@ mod intrinsics;
 mod isle;
 mod opcodes;
 mod riscv64;
+mod sme_opcodes;
 mod table;
 mod vector_opcodes;
 

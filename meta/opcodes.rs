@@ -4,7 +4,7 @@
 //! written as a suffix (`iconst.i32`) when no operand shows it. A field is a value (see
 //! [`VALUE_KINDS`]) or an immediate (see [`IMMEDIATES`]); immediates never become variables.
 
-use super::vector_opcodes;
+use super::{sme_opcodes, vector_opcodes};
 
 /// What an operand or result may be, and its `Slot` in the library.
 pub const VALUE_KINDS: &[(&str, &str)] = &[
@@ -275,7 +275,9 @@ pub fn table() -> Vec<Opcode> {
         ("fcvt_to_sint_unchecked", TO_INT, INT, Pure, "`fcvt_to_sint`, giving some value where that would trap."),
     ];
     let vector = |&row| Opcode { shape: "Vector", ..parse(row) };
-    rows.into_iter().map(parse).chain(vector_opcodes::ROWS.iter().map(vector)).collect()
+    let step = |&row| Opcode { hidden: true, ..parse(row) };
+    let others = sme_opcodes::ROWS.iter().map(step).chain(vector_opcodes::ROWS.iter().map(vector));
+    rows.into_iter().map(parse).chain(others).collect()
 }
 
 type Text = &'static str;

@@ -102,8 +102,9 @@ impl Context {
         if (&last.cpu, &last.features) != (&asked.cpu, &asked.features) {
             self.latest_features = (asked.clone(), self.target.with_attributes(asked)?);
         }
-        self.latest_features.1.check_intrinsics(func)?;
-        Ok(self.latest_features.1)
+        let target = self.latest_features.1;
+        target.check_intrinsics(func)?;
+        if func.involves_sme() { target.in_mode_of(func) } else { Ok(target) }
     }
 
     fn run_folds<T: Backend>(

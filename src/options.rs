@@ -35,6 +35,8 @@ pub enum Fold {
     Constants,
     /// Choosing SME2's strided loads and stores for transposed tuples, which then need no moves.
     SmeTuples,
+    /// Removing SME's changes of mode, and saves of ZA and ZT0, that undo one another.
+    SmeModes,
 }
 
 impl Fold {
@@ -48,6 +50,7 @@ impl Fold {
         Self::StackMap,
         Self::Constants,
         Self::SmeTuples,
+        Self::SmeModes,
     ];
 
     fn name(self) -> &'static str {
@@ -60,6 +63,7 @@ impl Fold {
             "stack_map",
             "constants",
             "sme_tuples",
+            "sme_modes",
         ][self as usize]
     }
 }

@@ -3,6 +3,7 @@
 //! Register 31 is the zero register in some fields and the stack pointer in others. We number the
 //! stack pointer -1, so that the encoder refuses either where the other is meant.
 
+mod modes;
 mod neon;
 mod sme;
 mod sve;
@@ -88,6 +89,7 @@ pub fn table() -> Table {
     neon::add(&mut t);
     sve::add(&mut t);
     sme::add(&mut t);
+    modes::add(&mut t);
     t
 }
 

@@ -223,6 +223,7 @@ impl Rewriter<'_> {
         let scalable = |s: &Signature| s.params.iter().filter(|p| p.ty.is_scalable()).count();
         let keeps = |signature| self.needs.convention.keeps_scalable(signature);
         bytes(theirs) <= room
+            && self.input.may_be_replaced_by(theirs.sme)
             && scalable(theirs) == scalable(&self.input.signatures[signature.index()])
             && (keeps(theirs) || !keeps(ours))
             && !theirs.has_structures()

@@ -58,7 +58,9 @@ impl Rewriter<'_> {
             self.state.renamed[param.index()] = self.gather(input.ty(param), &mut values);
         }
         let over_aligned = input.slots.iter().any(|slot| slot.align > 16);
-        if self.needs.legalize && over_aligned && self.input_has(Opcode::StackAlloc) {
+        // SME's lazy save allocates, and its vector length must lie where an unwinder can find it.
+        let moves_on = || self.input_has(Opcode::StackAlloc) || input.involves_sme();
+        if self.needs.legalize && over_aligned && moves_on() {
             self.allocate_aligned_slots();
         }
     }

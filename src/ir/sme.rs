@@ -106,6 +106,25 @@ impl Function {
         self.signature.sme.shares_zt0 || self.attributes.new_zt0
     }
 
+    /// Whether it, or anything that it may call, has any of SME's attributes.
+    pub(crate) fn involves_sme(&self) -> bool {
+        let own = &self.attributes;
+        let mut signatures = self.signatures.iter().chain([&self.signature]);
+        own.locally_streaming
+            || own.new_za
+            || own.new_zt0
+            || signatures.any(|signature| signature.sme != Interface::default())
+    }
+
+    /// Whether nothing is left to do to the mode, ZA or ZT0 once such a callee has returned.
+    pub(crate) fn may_be_replaced_by(&self, callee: Interface) -> bool {
+        let (ours, own) = (self.signature.sme, &self.attributes);
+        self.body_mode() == ours.mode
+            && [Mode::Compatible, ours.mode].contains(&callee.mode)
+            && !(own.new_za || own.new_zt0)
+            && (ours.shares_za, ours.shares_zt0) == (callee.shares_za, callee.shares_zt0)
+    }
+
     pub(super) fn verify_sme_state(&self) -> Result<()> {
         let (shared, own) = (self.signature.sme, &self.attributes);
         require!(!(shared.shares_za && own.new_za), "`new_za` contradicts `shares_za`");

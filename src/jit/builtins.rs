@@ -38,6 +38,8 @@ pub(super) fn address(name: &str) -> Option<usize> {
         "fmaf" => routine!(|x: f32, y: f32, z: f32| -> f32 { x.mul_add(y, z) }),
         "fma" => routine!(|x: f64, y: f64, z: f64| -> f64 { x.mul_add(y, z) }),
         threads::ROUTINE => threads::address as *const (),
+        #[cfg(all(target_os = "linux", target_arch = "aarch64"))]
+        _ if name.starts_with("__arm_") => super::sme::address(name)?,
         _ => linked(name)?,
     };
     Some(routine.expose_provenance())

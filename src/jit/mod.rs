@@ -7,6 +7,8 @@ mod image;
 mod memory;
 mod registers;
 mod sites;
+#[cfg(all(target_os = "linux", target_arch = "aarch64"))]
+mod sme;
 #[cfg_attr(not(target_os = "linux"), path = "no_system.rs")]
 mod system;
 mod threads;

@@ -42,6 +42,7 @@ impl Allocator {
 
     pub fn run<T: Backend>(&mut self, program: &mut Program, options: &Options) -> Result<&Output> {
         program.call_clobbers = call_clobbers::<T>(program);
+        program.support_clobbers = register_set([T::SUPPORT_CLOBBERS, 0, 0]);
         // Fastalloc takes registers in turn, so a leaf would save some that it has no need of.
         let sparing = options.opt_level == OptLevel::Quick
             && !program.frame.calls

@@ -5,6 +5,7 @@ use super::frame::Frame;
 use super::modes::{self, Plan};
 use super::order::{Order, Placed};
 use super::program::Lowered;
+use super::streaming::Streaming;
 use super::unwind::Unwinding;
 use super::{Access, Backend, Buffer, Direction, Inst, Label, Program, Reg, live_outs, op};
 use crate::code::{Relocation, RelocationKind};
@@ -33,6 +34,7 @@ pub(crate) struct Emitter<'a, T> {
     pub(super) program: &'a Program,
     pub(super) unwinding: Unwinding,
     pub(super) modes: &'a mut [Plan],
+    pub(super) streaming: Streaming,
     /// Only in a function with sites: the frame for a runtime, and what is live after each
     /// patchpoint's group.
     pub(super) layout: Option<FrameLayout>,
@@ -46,7 +48,7 @@ pub(crate) struct Emitter<'a, T> {
     stats: &'a mut Stats,
     /// What a fault in the instruction being emitted would mean.
     trap: Option<TrapSite>,
-    failure: Option<Error>,
+    pub(super) failure: Option<Error>,
     backend: PhantomData<T>,
 }
 
@@ -71,6 +73,7 @@ impl Emission {
             program,
             unwinding: Unwinding::default(),
             modes: &mut self.modes,
+            streaming: Streaming::new(program, code.target),
             layout: None,
             live_outs: FxHashMap::default(),
             group: 0,
@@ -112,6 +115,14 @@ impl<T: Backend> Emitter<'_, T> {
     /// Emits a real instruction.
     #[inline]
     pub fn put(&mut self, inst: Inst) {
+        if self.streaming.is_restricted() {
+            self.check_mode(&inst);
+        }
+        self.put_in_any_mode(inst);
+    }
+
+    #[inline]
+    pub fn put_in_any_mode(&mut self, inst: Inst) {
         if let Err(error) = self.out.put::<T>(self.target, &inst) {
             self.failure.get_or_insert(error);
         }
@@ -162,7 +173,7 @@ impl<T: Backend> Emitter<'_, T> {
 
     /// Pads out what is left of a stack map's shadow.
     #[inline]
-    pub(super) fn end_shadow(&mut self) {
+    pub fn end_shadow(&mut self) {
         while self.out.in_shadow() {
             self.put(T::nop());
         }
@@ -214,6 +225,7 @@ impl<T: Backend> Emitter<'_, T> {
         let mut edits = &allocation.edits[self.blocks[index].first_edit as usize..];
         let mut falls_through = false;
         self.enter_modes(index);
+        self.streaming.enter(index);
         for group in self.program.blocks[index].groups.range() {
             self.group = group;
             let before =

@@ -36,6 +36,8 @@ pub(crate) struct Frame {
     /// The scalable registers to save, and where, from `Reg::INCOMING`. They count as locals.
     #[allow(dead_code, reason = "not every target has them")]
     pub kept_whole: ([u32; 3], i32),
+    #[allow(dead_code, reason = "not every target has modes")]
+    pub changes_mode: bool,
     /// Whether `stack_alloc` moves the stack pointer.
     pub(super) dynamic: bool,
     pub(super) align: u32,
@@ -56,6 +58,9 @@ impl Frame {
             allocation.allocs.iter().chain(moved).filter_map(|allocation| allocation.as_reg())
         {
             written[reg.class() as usize] |= 1 << reg.hw_enc();
+        }
+        if needs.changes_mode {
+            written[1..].fill(u32::MAX);
         }
         let int = |number: i32| PReg::new(number as usize, RegClass::Int);
         let saves_link = needs.frame_pointer || (needs.calls && needs.link_slot.is_none());
@@ -93,6 +98,7 @@ impl Frame {
             saved,
             locals: locals as i32,
             widest: needs.widest,
+            changes_mode: needs.changes_mode,
             dynamic: needs.dynamic,
             align: needs.align.max(16),
             link_slot: needs.link_slot,
@@ -110,6 +116,11 @@ impl Frame {
     /// Whether the stack pointer stays `size` below where it was at entry.
     pub(super) fn is_fixed(&self) -> bool {
         !self.dynamic && self.align == 16
+    }
+
+    /// Where a place among the stack slots is from the stack pointer at entry, unless realigned.
+    pub(super) fn slot_from_entry(&self, offset: i32) -> i32 {
+        self.slots_at + offset - self.size()
     }
 
     /// Turns an address whose base may be an area of the frame into a register and an offset.

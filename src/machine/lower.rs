@@ -75,17 +75,6 @@ impl Lowering {
         report: &mut Report,
     ) -> Result<()> {
         program.clear();
-        self.uses.compute(func);
-        self.layout.compute(func, &self.uses, program);
-        self.demands.clear();
-        self.demands.resize(func.nodes.len(), Demand::None);
-        self.names.clear();
-        self.names.resize(func.nodes.len(), UNNAMED);
-        self.listed.clear();
-        self.ballot.reset();
-        self.second_forms.clear();
-        self.slot_offsets.clear();
-        self.slot_offsets.resize(func.slots.len(), None);
         let (inst, backend) = (Value::NOTHING, PhantomData);
         let mut lower = Lower::<T> {
             func,
@@ -98,6 +87,8 @@ impl Lowering {
             failure: None,
             backend,
         };
+        T::prepare(&mut lower)?;
+        lower.state.reset(lower.func, lower.program);
         lower.measure_incoming();
         lower.merge_loads();
         for index in (0..lower.program.blocks.len()).rev() {
@@ -108,6 +99,20 @@ impl Lowering {
         program.insts.reverse();
         self.collect_operands::<T>(program, options.opt_level);
         Ok(())
+    }
+
+    fn reset(&mut self, func: &mut Function, program: &mut Program) {
+        self.uses.compute(func);
+        self.layout.compute(func, &self.uses, program);
+        self.demands.clear();
+        self.demands.resize(func.nodes.len(), Demand::None);
+        self.names.clear();
+        self.names.resize(func.nodes.len(), UNNAMED);
+        self.listed.clear();
+        self.ballot.reset();
+        self.second_forms.clear();
+        self.slot_offsets.clear();
+        self.slot_offsets.resize(func.slots.len(), None);
     }
 }
 
@@ -220,7 +225,10 @@ impl<T: Backend> Lower<'_, T> {
                 "target `{}` cannot do {order}`{name}.{ty}`",
                 self.target
             ));
-            self.fail(error.help("do it under a lock, or call a routine of your own"));
+            self.fail(error.help(match name.starts_with("atomic") {
+                true => "do it under a lock, or call a routine of your own",
+                false => "use other types, or call a routine of your own",
+            }));
             Reg::NONE
         })
     }

@@ -28,6 +28,7 @@ mod sites;
 mod spills;
 mod stack;
 mod stack_map;
+mod streaming;
 pub(crate) mod table;
 mod terms;
 pub(crate) mod tuples;
@@ -44,7 +45,7 @@ pub(crate) use flow::Flow;
 pub(crate) use frame::Frame;
 pub(crate) use hoist::Hoisting;
 pub(crate) use lower::{Lower, Lowering};
-pub(crate) use program::{Program, Reg};
+pub(crate) use program::{GroupKind, Program, Reg};
 pub(crate) use sites::Recorded;
 pub(crate) use table::Inst;
 
@@ -155,6 +156,9 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
     /// Whether code that is patched into a patchpoint with no callee must keep the link register.
     const IDLE_PATCHPOINT_KEEPS_LINK: bool;
 
+    /// The integer registers, scratch and link apart, that a `GroupKind::Support` may change.
+    const SUPPORT_CLOBBERS: u32 = 0;
+
     /// What has modes that instructions depend on.
     const SETTINGS: &[modes::Setting] = &[];
 
@@ -176,6 +180,19 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
 
     /// Whether the rules lower an opcode that `isle/legalize/` could also expand.
     fn is_native(target: Target, op: Opcode, ty: crate::ir::Type) -> bool;
+
+    /// Adds the target's own steps to a folded function.
+    fn prepare(_lower: &mut Lower<Self>) -> crate::Result<()> {
+        Ok(())
+    }
+    /// What one of the target's rows is to the allocator, if it is no branch.
+    fn group_kind(_op: u16) -> GroupKind {
+        GroupKind::Plain
+    }
+    /// Whether the processor's mode allows an instruction. See `streaming`.
+    fn suits_mode(_e: &Emitter<Self>, _inst: &Inst) -> bool {
+        true
+    }
 
     // The entry points of the rules, which `isle/lower.isle` declares.
     fn lower(lower: &mut Lower<Self>, inst: Value) -> Option<Reg>;

@@ -63,7 +63,7 @@ impl Lowering {
                 op::LEAVE | op::TAIL_CALL | op::TRAP => GroupKind::Exit,
                 op::JUMP | op::SWITCH => GroupKind::Branch,
                 _ if row.label.is_some() && *trap == 0 => GroupKind::Branch,
-                _ => GroupKind::Plain,
+                op => T::group_kind(op),
             };
             groups.push(group);
             if matches!(group.kind, GroupKind::Exit | GroupKind::Branch)

@@ -58,6 +58,10 @@ pub(crate) struct Group {
 pub(crate) enum GroupKind {
     Plain,
     Call,
+    /// Enters or leaves streaming mode, which zeroes all but the integer registers.
+    ModeChange,
+    /// Calls a routine that keeps nearly every register.
+    Support,
     Branch,
     Exit,
 }
@@ -98,6 +102,9 @@ pub(crate) struct FrameNeeds {
     pub dynamic: bool,
     /// Whether one instruction may need the callee-saved registers as well as the others.
     pub every_register: bool,
+    pub changes_mode: bool,
+    /// Whether the function is entered in another mode than its body's.
+    pub starts_away: bool,
 }
 
 #[derive(Default)]
@@ -118,6 +125,7 @@ pub(crate) struct Program {
     pub recorded: Vec<(Recorded, Type)>,
     pub frame: FrameNeeds,
     pub call_clobbers: PRegSet,
+    pub support_clobbers: PRegSet,
 }
 
 impl Program {
@@ -205,16 +213,21 @@ impl regalloc2::Function for Program {
 
     #[inline]
     fn inst_clobbers(&self, group: regalloc2::Inst) -> PRegSet {
-        if self.groups[group.index()].kind != GroupKind::Call {
-            // An `anyreg` callee keeps the first two classes, but a `Handler` may lose the third.
-            let any_reg = self.frame.every_register
-                && self.group_insts(group.index())[0].inst.op == super::op::STACK_MAP;
-            let mut lost = PRegSet::empty();
-            if any_reg {
-                lost = self.call_clobbers;
-                lost.intersect_from(super::register_set([0, 0, !0]));
+        match self.groups[group.index()].kind {
+            GroupKind::Call => {}
+            GroupKind::ModeChange => return super::register_set([0, !0, 0xffff]),
+            GroupKind::Support => return self.support_clobbers,
+            _ => {
+                // An `anyreg` callee keeps the first two classes, but a `Handler` may lose the third.
+                let any_reg = self.frame.every_register
+                    && self.group_insts(group.index())[0].inst.op == super::op::STACK_MAP;
+                let mut lost = PRegSet::empty();
+                if any_reg {
+                    lost = self.call_clobbers;
+                    lost.intersect_from(super::register_set([0, 0, !0]));
+                }
+                return lost;
             }
-            return lost;
         }
         // A register that holds a result must not also be listed as clobbered.
         let mut clobbers = self.call_clobbers;

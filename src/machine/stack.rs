@@ -74,7 +74,7 @@ impl<T: Backend> Emitter<'_, T> {
     }
 
     /// Moves the stack pointer so that the outgoing arguments end at the register `bottom`.
-    pub(super) fn set_bottom(&mut self, bottom: i32, extends: bool) {
+    pub fn set_bottom(&mut self, bottom: i32, extends: bool) {
         let (sp, outgoing) = self.frame.resolve::<T>(Reg::BOTTOM.0, 0);
         let end = if extends { T::REGISTERS.scratch[1] } else { sp };
         T::add_offset(self, end, bottom, -outgoing);

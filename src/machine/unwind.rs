@@ -10,7 +10,7 @@ use regalloc2::{PReg, RegClass};
 #[derive(Clone, Copy, Default)]
 pub(super) struct Unwinding {
     /// How far the CFA is above the stack pointer: at entry, and now, unless that is not fixed.
-    at_entry: i32,
+    pub at_entry: i32,
     depth: i32,
     from_frame_pointer: bool,
     signed: bool,

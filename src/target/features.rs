@@ -40,6 +40,10 @@ pub(crate) enum Feature {
     SmeF64F64,
     SmeF16F16,
     SmeB16B16,
+    /// Only for one function: its body may run in streaming mode, which has no Advanced SIMD.
+    MayStream,
+    /// With `MayStream`: `Sve` is on only because the body is sure to run in that mode.
+    SveOnlyStreaming,
 }
 
 /// Features that cannot be on without another.
@@ -154,7 +158,7 @@ impl Target {
         }
     }
 
-    fn with(self, features: &[Feature], on: bool) -> Self {
+    pub(super) fn with(self, features: &[Feature], on: bool) -> Self {
         let bits = features.iter().fold(0, |bits, &feature| bits | 1 << feature as u32);
         let target = Self {
             features: if on { self.features | bits } else { self.features & !bits },

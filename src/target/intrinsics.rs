@@ -1,10 +1,25 @@
-//! Whether a target has what a function's intrinsics need.
+//! Whether a target has what a function's intrinsics need, and what streaming mode makes of it.
 
-use super::Target;
+use super::{Feature, Target};
 use crate::ir::{Function, Intrinsic, Mode, Name, Need};
 use crate::{Error, Result};
 
 impl Target {
+    /// The target as the function's body sees it, in its mode.
+    pub(crate) fn in_mode_of(self, func: &Function) -> Result<Self> {
+        if self.arch.to_string() != "aarch64" {
+            let message = format!("target `{self}` has no streaming mode, ZA or ZT0");
+            return Err(Error::unsupported(message).help("compile the function for aarch64"));
+        }
+        let added: &[Feature] = match func.body_mode() {
+            Mode::Normal => &[],
+            Mode::Compatible => &[Feature::MayStream],
+            Mode::Streaming if self.has(Feature::Sve) => &[Feature::MayStream, Feature::Sve2],
+            Mode::Streaming => &[Feature::MayStream, Feature::Sve2, Feature::SveOnlyStreaming],
+        };
+        Ok(self.with(added, true))
+    }
+
     pub(crate) fn check_intrinsics(self, func: &Function) -> Result<()> {
         func.intrinsics().try_for_each(|(inst, row)| {
             self.check_intrinsic(func, row).map_err(|error| func.blame_inst(inst, error))

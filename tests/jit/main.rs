@@ -10,6 +10,7 @@ mod supported {
     pub mod random_sites;
     pub mod signals;
     pub mod sites;
+    pub mod sme;
     pub mod stack_maps;
     pub mod traps;
 }
@@ -25,7 +26,7 @@ fn main() -> std::process::ExitCode {
 #[cfg(all(target_os = "linux", any(target_arch = "riscv64", target_arch = "aarch64")))]
 fn trials() -> Vec<Trial> {
     use eyot::OptLevel::{Quick, Speed};
-    use supported::{calls, linking, modules, random_sites, sites, stack_maps, traps};
+    use supported::{calls, linking, modules, random_sites, sites, sme, stack_maps, traps};
     let tests = [
         calls::TESTS,
         linking::TESTS,
@@ -45,7 +46,13 @@ fn trials() -> Vec<Trial> {
             })
         })
     };
-    tests.into_iter().flat_map(at_both_levels).collect()
+    let matrix = match sme::can_run() {
+        true => at_both_levels(("sme_routines", sme::routines_keep_state_and_mode)).into(),
+        false => vec![Trial::ignorable_test("sme_routines", || {
+            Ok(libtest_mimic::Completion::ignored_with("this processor has no SME"))
+        })],
+    };
+    tests.into_iter().flat_map(at_both_levels).chain(matrix).collect()
 }
 
 #[cfg(not(all(target_os = "linux", any(target_arch = "riscv64", target_arch = "aarch64"))))]

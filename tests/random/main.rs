@@ -10,9 +10,13 @@ mod flow;
 mod generator;
 mod masked;
 mod memory;
+mod modes;
 #[allow(dead_code, reason = "only the names are needed")]
 #[path = "../../meta/opcodes.rs"]
 mod opcodes;
+#[allow(dead_code, reason = "only the names are needed")]
+#[path = "../../meta/sme_opcodes.rs"]
+mod sme_opcodes;
 #[path = "../support/mod.rs"]
 mod support;
 #[allow(dead_code, reason = "only the names are needed")]
@@ -77,6 +81,7 @@ fn main() -> ExitCode {
         }));
         let check = move || masked::sequences::check(seed);
         trials.push(Trial::test(format!("masked_sequences_interpreted_{seed}"), check));
+        trials.push(running(format!("sme_modes_{seed}"), move || Ok(modes::filetest(seed))));
         trials.push(running(format!("vectors_{seed}"), move || vectors::filetest(seed, false)));
         trials.push(running(format!("scalable_{seed}"), move || vectors::filetest(seed, true)));
     }

@@ -11,6 +11,7 @@ mod linking;
 mod modules;
 #[path = "../support/samples.rs"]
 mod samples;
+mod sme;
 mod stack_maps;
 #[path = "../support/mod.rs"]
 mod support;
@@ -107,6 +108,7 @@ fn main() -> ExitCode {
         linking::trials,
         interop::trials,
         errors::trials,
+        sme::trials,
         modules::trials,
         unwinding::trials,
         c_calls::trials,

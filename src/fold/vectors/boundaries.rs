@@ -8,6 +8,7 @@ use crate::fold::Needs;
 use crate::ir::{
     Block, Function, List, Node, Opcode, Param, Position, Purpose, Signature, Type, Value,
 };
+use crate::target::Feature;
 use crate::{Error, Result};
 
 /// Where a value crosses. In a call it must travel as the C convention has it.
@@ -46,6 +47,10 @@ impl Needs {
             Layout::Scalar if ty == Type::F16 && call => Step::Boxed,
             Layout::Scalar if ty == Type::F16 => Step::Converted(Bitcast, Type::I16, Bitcast),
             Layout::Scalar | Layout::Whole => Step::None,
+            _ if call && self.lacks_usual_registers(ty) && matches!(ty.bits(), 64 | 128) => {
+                let float = if ty.bits() == 64 { Type::F64 } else { Type::F128 };
+                Step::Converted(Bitcast, float, Bitcast)
+            }
             // Only a lane's low bit is sure to be right in what another compiler passes.
             Layout::Mask if call => {
                 let bits =
@@ -66,6 +71,27 @@ impl Needs {
             Layout::Padded if short => Step::Double,
             Layout::Padded => Step::Inside(Padded, layout::register_type(ty)),
             Layout::Joined => Step::Parts,
+        }
+    }
+
+    /// Whether a vector travels in registers that the function's mode cannot compute with.
+    fn lacks_usual_registers(self, ty: Type) -> bool {
+        self.target.has(Feature::MayStream)
+            && ty.is_vector()
+            && !ty.is_scalable()
+            && (ty.is_mask() || layout::is_register_lane(ty.as_int()))
+    }
+
+    /// In streaming mode, a vector can cross only as the bits of whole registers.
+    fn check_streaming_vectors(self, signature: &Signature) -> Result<()> {
+        let types = signature.params.iter().chain(&signature.results).map(|param| param.ty);
+        let fills = |ty: Type| !ty.is_mask() && ty.bits() >= 64 && ty.bits().is_power_of_two();
+        match types.filter(|&ty| self.lacks_usual_registers(ty)).find(|&ty| !fills(ty)) {
+            Some(ty) => {
+                Err(Error::unsupported(format!("streaming mode cannot pass {ty} in a call"))
+                    .help("widen it to 64 or 128 bits, or pass its address"))
+            }
+            None => Ok(()),
         }
     }
 
@@ -128,6 +154,7 @@ impl Needs {
 
     fn spread_signature(self, signature: &mut Signature) -> Result<()> {
         self.check_half_arrays(&signature.params)?;
+        self.check_streaming_vectors(signature)?;
         let fixed = signature.fixed.and_then(|count| signature.params.get(..count as usize));
         signature.fixed = fixed.map(|params| self.spread_params(params).len() as u32);
         signature.params = self.spread_params(&signature.params).into();

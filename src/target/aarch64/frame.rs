@@ -1,6 +1,7 @@
 //! The prologue and epilogue. Registers are saved in pairs, with the frame record lowest.
 
 use super::a64::{self, Hint, Step, Way};
+use super::streaming::emit::VG;
 use super::{Aarch64, Emitter, FP, LR, SP, X, scalable};
 use crate::machine::{Access, Addressing, Direction, Frame, Framing, Inst};
 use crate::target::Feature;
@@ -105,6 +106,9 @@ impl Framing for Aarch64 {
 
     fn epilogue(e: &mut Emitter, popped: i32) {
         scalable::transfer_kept(e, Direction::Load);
+        if e.frame.changes_mode {
+            e.note_no_longer_kept(VG);
+        }
         e.release_locals(0);
         transfer_saved(e, Way::Load);
         if let Some([_, authenticate]) = signing(e) {

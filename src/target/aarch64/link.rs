@@ -92,7 +92,18 @@ impl Link for Aarch64 {
         let claim = |feature, bit| if targets.iter().all(|t| t.has(feature)) { bit } else { 0 };
         let claims = claim(Feature::Bti, elf::GNU_PROPERTY_AARCH64_FEATURE_1_BTI)
             | claim(Feature::SignReturn, elf::GNU_PROPERTY_AARCH64_FEATURE_1_PAC);
-        let named = [(Feature::Lse, "+lse"), (Feature::Sve, "+sve"), (Feature::Sve2, "+sve2")];
+        let named = [
+            (Feature::Lse, "+lse"),
+            (Feature::Sve, "+sve"),
+            (Feature::Sve2, "+sve2"),
+            (Feature::MayStream, "+sme"),
+            (Feature::Sme, "+sme"),
+            (Feature::Sme2, "+sme2"),
+            (Feature::SmeI16I64, "+sme-i16i64"),
+            (Feature::SmeF64F64, "+sme-f64f64"),
+            (Feature::SmeF16F16, "+sme-f16f16"),
+            (Feature::SmeB16B16, "+sme-b16b16"),
+        ];
         let used = named.iter().filter(|(feature, _)| targets.iter().any(|t| t.has(*feature)));
         let extensions: String = used.map(|(_, name)| *name).collect();
         Header {

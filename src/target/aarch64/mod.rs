@@ -11,6 +11,7 @@ mod rules;
 mod scalable;
 mod sequences;
 mod shuffles;
+mod streaming;
 mod sve_terms;
 mod syntax;
 mod vector_constants;
@@ -24,8 +25,8 @@ use crate::ir::{Extension, Opcode, Symbol, Type, Value};
 use crate::machine::abi::{Convention, ResultRegisters, VaList};
 use crate::machine::table::Row;
 use crate::machine::{
-    Access, Addressing, Backend, Destination, Direction, Inst, Label, Lower, Recorded, Reg,
-    Registers, op, rule_entry_points,
+    Access, Addressing, Backend, Destination, Direction, GroupKind, Inst, Label, Lower, Recorded,
+    Reg, Registers, op, rule_entry_points,
 };
 use regalloc2::{PReg, RegClass};
 use smallvec::SmallVec;
@@ -86,6 +87,7 @@ impl Backend for Aarch64 {
         callee: 9,
         first_dwarf: [0, 64, 48],
     };
+    const SUPPORT_CLOBBERS: u32 = 0xc003;
     const PATCHED_CALL_BYTES: u32 = 16;
     const IDLE_PATCHPOINT_KEEPS_LINK: bool = false;
 
@@ -112,7 +114,21 @@ impl Backend for Aarch64 {
         if ty.is_vector() {
             return vectors::is_native(target, op, ty);
         }
-        matches!(op, Iabs | Rotr | Clz | Cls | Ctz | Popcnt | Bitrev | Bswap)
+        matches!(op, Iabs | Rotr | Clz | Cls | Ctz | Bitrev | Bswap)
+            || (op == Popcnt && !target.has(Feature::MayStream))
+    }
+
+    fn prepare(lower: &mut Lower<Self>) -> crate::Result<()> {
+        streaming::prepare(lower)
+    }
+
+    #[inline]
+    fn group_kind(op: u16) -> GroupKind {
+        streaming::emit::group_kind(op)
+    }
+
+    fn suits_mode(e: &Emitter, inst: &Inst) -> bool {
+        streaming::emit::suits_mode(e, inst)
     }
 
     rule_entry_points!(rules);
@@ -140,6 +156,7 @@ impl Backend for Aarch64 {
                 e.put(a64::fmov_from_int(X, a, b));
                 e.put(a64::fmov_to_high(a, c));
             }
+            a64::CHANGE_MODE..=a64::RESTORE_LAZY_SAVE => streaming::emit::expand(e, inst),
             a64::RMW_LOOP => atomics::read_modify_write(e, inst),
             a64::WIDE_RMW_LOOP => atomics::wide_read_modify_write(e, inst),
             a64::WIDE_CAS_LOOP => atomics::wide_compare_and_swap(e, inst),
@@ -154,22 +171,29 @@ impl Backend for Aarch64 {
     #[inline]
     fn copy(e: &mut Emitter, to: PReg, from: PReg) {
         let [rd, rn] = [to, from].map(|reg| reg.hw_enc() as i32);
-        e.put(if to.class() == RegClass::Int {
+        let inst = if to.class() == RegClass::Int {
             a64::mov(X, rd, rn)
         } else if scalable::holds_scalable(e, to) {
             scalable::copy(to.class(), rd, rn)
+        } else if e.frame.widest[1] > 8 && !streaming::emit::has_simd(e) {
+            e.put(a64::fmov_from_high(IP0, rn));
+            e.put(a64::funary(Unary::Mov, X, rd, rn));
+            a64::fmov_to_high(rd, IP0)
         } else if e.frame.widest[1] > 8 {
             a64::v_logic(Logic::Orr, rd, rn, rn)
         } else {
             a64::funary(Unary::Mov, X, rd, rn)
-        });
+        };
+        e.put(inst);
     }
 
     #[inline]
     fn spill(e: &mut Emitter, direction: Direction, reg: PReg, base: i32, offset: i32) {
         let access = match e.frame.widest[reg.class() as usize] {
             ..16 => Access::whole(reg),
-            16 => Access::F128,
+            _ if reg.class() == RegClass::Float && !scalable::holds_scalable(e, reg) => {
+                Access::F128
+            }
             _ => {
                 return scalable::transfer(
                     e,

@@ -12,9 +12,10 @@ use regalloc2::{PReg, RegClass};
 pub(super) const VECTOR_BYTES: u32 = 16 * Type::MAX_SCALE;
 pub(super) const PREDICATE_BYTES: u32 = VECTOR_BYTES / 8;
 
-/// Whether this function's moves and spills of a register take more than 128 bits.
+/// Whether this function's moves and spills of a register take more than 128 bits. No
+/// scalable value is used in the other mode, where the length is another.
 pub(super) fn holds_scalable(e: &Emitter, reg: PReg) -> bool {
-    e.frame.widest[reg.class() as usize] > 16
+    e.frame.widest[reg.class() as usize] > 16 && !(e.is_away() && reg.class() == RegClass::Float)
 }
 
 pub(super) fn copy(class: RegClass, to: i32, from: i32) -> Inst {

@@ -6,6 +6,7 @@ use crate::target::{Feature, Target};
 
 pub(super) fn is_native(target: Target, op: Opcode, ty: Type) -> bool {
     match ty.is_scalable() {
+        false if target.has(Feature::MayStream) => false,
         true => target.has(Feature::Sve) && sve_has(op),
         false => neon_has(op, ty) || borrows_sve(target, op, ty),
     }

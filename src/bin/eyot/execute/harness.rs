@@ -13,6 +13,14 @@ pub fn trampoline(name: &str, callee: &Function) -> eyot::Result<Function> {
         b.ret(&[]);
         return b.finish();
     }
+    // A function that shares SME's state is given zeros there.
+    let signature = callee.signature();
+    if signature.clone().sharing_za() == *signature {
+        b.set_new_za();
+    }
+    if signature.clone().sharing_zt0() == *signature {
+        b.set_new_zt0();
+    }
     let (args, results, flags) = (b.param(0), b.param(1), MemFlags::trusted());
     let params = callee.signature().params().iter().zip(0..);
     let args: Vec<_> = params.map(|(param, i)| load(&mut b, param.ty(), args, i * CELL)).collect();

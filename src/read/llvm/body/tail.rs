@@ -93,6 +93,9 @@ impl Body<'_, '_> {
         if caller.fixed.is_some() {
             return Err(unsupported("`musttail` in a variadic function"));
         }
+        if !self.b.func.may_be_replaced_by(callee.sme) {
+            return Err(unsupported("`musttail` where the mode, ZA or ZT0 must be put back"));
+        }
         let is_alike = caller.params.iter().map(|p| p.ty).eq(callee.params.iter().map(|p| p.ty));
         if !can_replace(caller, callee) || !is_alike && caller.conv != CallConv::Tail {
             return Err(Error::invalid("a `musttail` call must have the signature of its caller"));

@@ -1,0 +1,97 @@
+//! Follows the changes of the processor's mode, for a target that has two.
+//!
+//! Code is *away* where the mode is not that of the function's body: from a change before a call to
+//! the change back, and at both ends of a locally streaming function. What the allocator puts there
+//! must work in either mode.
+#![cfg_attr(not(feature = "aarch64"), allow(dead_code))]
+
+use super::{Backend, Emitter, GroupKind, Inst, Lower, Program};
+use crate::code::Unwind;
+use crate::target::Feature;
+use crate::{Error, Fold, Target};
+
+pub(super) struct Streaming {
+    /// For each block, whether it starts away. Empty if the mode never changes.
+    starts_away: Vec<Option<bool>>,
+    away: bool,
+    may_stream: bool,
+}
+
+impl Streaming {
+    pub fn new(program: &Program, target: Target) -> Self {
+        let away = program.frame.starts_away;
+        let (mut starts_away, mut pending) = (Vec::new(), Vec::new());
+        if away || program.frame.changes_mode {
+            starts_away.resize(program.blocks.len(), None);
+            pending.push((0, away));
+        }
+        while let Some((block, away)) = pending.pop() {
+            if starts_away[block].replace(away).is_none() {
+                let groups = program.groups[program.blocks[block].groups.range()].iter();
+                let changes = groups.filter(|group| group.kind == GroupKind::ModeChange).count();
+                let away = away ^ (changes % 2 == 1);
+                pending.extend(program.succs(block).iter().map(|to| (to.index(), away)));
+            }
+        }
+        Self { starts_away, away, may_stream: target.has(Feature::MayStream) }
+    }
+
+    #[inline]
+    pub fn enter(&mut self, block: usize) {
+        self.away = self.starts_away.get(block) == Some(&Some(true));
+    }
+
+    #[inline]
+    pub fn is_restricted(&self) -> bool {
+        self.away | self.may_stream
+    }
+}
+
+impl<T: Backend> Lower<'_, T> {
+    pub fn count(&mut self, fold: Fold) {
+        self.report.count(fold);
+    }
+
+    pub fn start_away(&mut self) {
+        self.program.frame.starts_away = true;
+    }
+
+    pub fn note_mode_change(&mut self) {
+        self.program.frame.changes_mode = true;
+    }
+
+    /// Only the prologue saves the link register for such a call.
+    pub fn note_support_call(&mut self) {
+        (self.program.frame.calls, self.program.frame.hot_calls) = (true, true);
+    }
+}
+
+impl<T: Backend> Emitter<'_, T> {
+    #[inline]
+    pub fn is_away(&self) -> bool {
+        self.streaming.away
+    }
+
+    /// The mode has just changed.
+    pub fn turn(&mut self) {
+        self.streaming.away ^= true;
+    }
+
+    #[cold]
+    pub(super) fn check_mode(&mut self, inst: &Inst) {
+        if !T::suits_mode(self, inst) {
+            let name = T::ROWS[usize::from(inst.op)].name;
+            self.failure.get_or_insert(Error::internal(format!("`{name}` is in the wrong mode")));
+        }
+    }
+
+    /// The caller's value of DWARF's `register` is at `offset` among the stack slots.
+    pub fn note_kept(&mut self, register: u16, offset: i32) {
+        let offset = self.frame.slot_from_entry(offset) - self.unwinding.at_entry;
+        self.out.add_unwind(Unwind::Saved { register, offset });
+    }
+
+    pub fn note_no_longer_kept(&mut self, register: u16) {
+        self.out.add_unwind(Unwind::Restored { register });
+    }
+}

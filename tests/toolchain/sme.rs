@@ -1,0 +1,93 @@
+//! What SME's calling convention refuses, and what it tells an unwinder.
+
+use crate::errors::refused;
+use crate::{LEVELS, Machine, Result, compile};
+use eyot::ErrorKind::{Invalid, Unsupported};
+use libtest_mimic::Trial;
+
+pub fn trials(machine: Machine) -> Vec<Trial> {
+    let name = |test| format!("{}::sme_{test}", machine.name);
+    match machine.name {
+        "aarch64" => vec![
+            Trial::test(name("faults_are_named"), move || faults_are_named(machine)),
+            Trial::test(name("length_is_described"), move || length_is_described(machine)),
+        ],
+        _ => vec![Trial::test(name("is_refused"), move || {
+            let text = calling("streaming", "", "()");
+            refused(compile(machine.target("")?, LEVELS[1], &text), Unsupported, "no streaming");
+            Ok(())
+        })],
+    }
+}
+
+/// A function with the attributes `interface` and `own`, that calls one with no parameters.
+fn calling(interface: &str, own: &str, callee: &str) -> String {
+    let result = if callee.contains("->") { "v0 = " } else { "" };
+    format!(
+        "function %f() {interface} {{\n{own}\nfn0 = %g{callee}\nblock0:\n{result}call fn0()\nreturn\n}}"
+    )
+}
+
+fn faults_are_named(machine: Machine) -> Result {
+    for (features, text, kind, words) in [
+        ("", calling("streaming", "", "()"), Unsupported, "needs SME"),
+        ("", calling("", "", "() streaming"), Unsupported, "needs SME"),
+        (
+            "has_sme has_sve",
+            calling("", "", "() -> i8x16xN streaming"),
+            Invalid,
+            "the caller lacks the attribute `streaming`",
+        ),
+        (
+            "has_sme",
+            calling("streaming", "", "() -> i8x16xN"),
+            Invalid,
+            "the callee lacks the attribute `streaming`",
+        ),
+        ("has_sme", calling("", "", "() shares_za"), Invalid, "lacks the attribute `shares_za`"),
+        (
+            "has_sme2",
+            calling("", "new_za", "() shares_zt0"),
+            Invalid,
+            "lacks the attribute `shares_zt0`",
+        ),
+        (
+            "has_sme2",
+            calling("shares_zt0", "new_za", "() shares_zt0"),
+            Unsupported,
+            "shares only ZT0",
+        ),
+        ("has_sme", calling("streaming", "", "() -> i8x2"), Unsupported, "cannot pass i8x2"),
+    ] {
+        for level in LEVELS {
+            refused(compile(machine.target(features)?, level, &text), kind, words);
+            refused(compile(machine.target(features)?, level, &text), kind, "%f");
+        }
+    }
+    let sum = "function %f(f32x4xN, f32) -> f32 streaming {
+        block0(v0: f32x4xN, v1: f32):
+            v2 = reduce_fadd_ordered v0, v1
+            return v2
+        }";
+    refused(compile(machine.target("has_sme")?, LEVELS[1], sum), Unsupported, "lanes in order");
+    Ok(())
+}
+
+/// DWARF's register 46 is VG, and 72 to 79 are d8 to d15.
+fn length_is_described(machine: Machine) -> Result {
+    for level in LEVELS {
+        let object =
+            compile(machine.target("has_sme has_sve")?, level, &calling("", "", "() streaming"))?;
+        let assembly = object.assembly()?;
+        let (before, _) = assembly.split_once("smstart").ok_or("no change of mode")?;
+        let number = |text: &str, after: &str| -> Option<i32> {
+            let rest = text.rsplit_once(after)?.1;
+            rest[..rest.find(|c: char| c != '-' && !c.is_ascii_digit())?].parse().ok()
+        };
+        let stored = number(before, "str x17, [sp, #").unwrap_or(0);
+        let frame = number(before, ".cfi_def_cfa 31, ").ok_or(assembly.clone())?;
+        assert_eq!(number(before, ".cfi_offset 46, "), Some(stored - frame), "{assembly}");
+        assert!((72..80).all(|d| before.contains(&format!(".cfi_offset {d}, "))), "{assembly}");
+    }
+    Ok(())
+}
