@@ -114,7 +114,7 @@ fn parse_hex_float(text: &str, ty: Type) -> Option<u128> {
     }
     let scaled = if shift < 0 { significand >> -shift } else { significand << shift };
     // A normal number's leading bit carries into the exponent field.
-    Some((((leading + bias - 1) as u128) << fraction_bits) + scaled as u128)
+    Some((((leading + bias - 1) as u128) << fraction_bits) + scaled)
 }
 
 /// Spells a float so that `parse_float` gives back its bits.

@@ -61,6 +61,7 @@ pub(crate) enum GroupKind {
     /// Enters or leaves streaming mode, which zeroes all but the integer registers.
     ModeChange,
     /// Calls a routine that keeps nearly every register.
+    #[allow(dead_code, reason = "not every target has one")]
     Support,
     Branch,
     Exit,

@@ -88,7 +88,7 @@ impl C<'_> {
         let (lanes, size) = (self.func.lanes(lanes), lane_size(ty));
         let from: [u8; 16] = std::array::from_fn(|byte| {
             let lane = lanes.get(byte >> size).map_or(0, |&lane| lane as usize);
-            (lane << size | byte % (1 << size)) as u8 % 32
+            ((lane << size) | (byte % (1 << size))) as u8 % 32
         });
         let [x, y] = match from.map(|from| from / 16) {
             sources if sources == [0; 16] => [x, x],
