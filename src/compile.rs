@@ -80,7 +80,7 @@ impl Context {
         report.finished(Stage::Hoist);
 
         if folded.has_intrinsics {
-            crate::machine::tuples::plan::<T>(program)?;
+            crate::machine::tuples::plan::<T>(program, options.opt_level)?;
         }
         let allocation = self.allocator.run::<T>(program, options)?;
         report.finished(Stage::Allocate);

@@ -1,5 +1,6 @@
 //! What eyot's own tests need to see. Behind the cargo feature `internals`, and not a stable API.
 
+use crate::ir::{Input, Opcode, Type};
 use crate::machine::table::{Args, Field, Row};
 use crate::machine::{Backend, Inst};
 use crate::target::backend::{decode, with_backend};
@@ -57,4 +58,42 @@ fn sample<T: Backend>(arch: Arch, op: usize, random: &mut impl FnMut() -> u64) -
     let long = row.lengthen.map(|lengthen| lengthen(&args));
     let long_text = long.and_then(|long| text::<T>(long.op.into(), &long.args));
     Some(Sample { row: row.name, text: text::<T>(op, &args)?, bytes, decoded, long_text })
+}
+
+/// A row of the table of intrinsics.
+#[derive(Clone, Debug)]
+pub struct Intrinsic {
+    /// LLVM's name, without `llvm.`.
+    pub name: &'static str,
+    /// Its operands.
+    pub inputs: Vec<IntrinsicInput>,
+    /// The types of its results.
+    pub results: &'static [Type],
+    /// Whether it loads or stores.
+    pub touches_memory: bool,
+}
+
+/// An operand of an [`Intrinsic`].
+#[derive(Clone, Debug)]
+pub enum IntrinsicInput {
+    /// A value of this type.
+    Value(Type),
+    /// Any of these numbers.
+    Literal(Vec<i64>),
+}
+
+/// The intrinsics of every target.
+pub fn intrinsics() -> impl Iterator<Item = Intrinsic> {
+    let input = |input: &Input| match *input {
+        Input::Value(ty) => IntrinsicInput::Value(ty),
+        Input::Literal(it) => {
+            IntrinsicInput::Literal((it.least..=it.most).step_by(it.step as usize).collect())
+        }
+    };
+    crate::ir::Intrinsic::all().iter().map(move |row| Intrinsic {
+        name: row.name,
+        inputs: row.inputs.iter().map(input).collect(),
+        results: row.results,
+        touches_memory: row.opcode == Opcode::MemoryIntrinsic,
+    })
 }

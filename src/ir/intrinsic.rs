@@ -54,6 +54,11 @@ impl Intrinsic {
         TABLE.binary_search_by_key(&name, |row| row.name).ok()
     }
 
+    #[cfg(feature = "internals")]
+    pub fn all() -> &'static [Self] {
+        &TABLE
+    }
+
     pub fn get(number: usize) -> &'static Self {
         &TABLE[number]
     }

@@ -49,6 +49,8 @@ impl Allocator {
             && !program.frame.every_register;
         let environment = &self.environments[usize::from(program.keeps_scalable())]
             [if sparing { 2 } else { program.frame.frame_pointer.into() }];
+        let adjusted = reserving(environment, program.frame.reserved);
+        let environment = adjusted.as_ref().unwrap_or(environment);
         let algorithm = match options.opt_level {
             OptLevel::Quick => Algorithm::Fastalloc,
             OptLevel::Speed => Algorithm::Ion,
@@ -72,6 +74,16 @@ impl Allocator {
         }
         Ok(output)
     }
+}
+
+/// The environment with some registers as a last resort, if there are any.
+fn reserving(environment: &MachineEnv, reserved: [u32; 3]) -> Option<MachineEnv> {
+    let mut environment = (reserved != [0; 3]).then(|| environment.clone())?;
+    for reg in register_set(reserved) {
+        environment.preferred_regs_by_class[reg.class() as usize].remove(reg);
+        environment.non_preferred_regs_by_class[reg.class() as usize].add(reg);
+    }
+    Some(environment)
 }
 
 fn call_clobbers<T: Backend>(program: &Program) -> PRegSet {

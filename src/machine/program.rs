@@ -106,6 +106,9 @@ pub(crate) struct FrameNeeds {
     pub changes_mode: bool,
     /// Whether the function is entered in another mode than its body's.
     pub starts_away: bool,
+    /// For each class, the registers that are planned for long-lived values. Ion would give them
+    /// to others first, and then move the planned values in before each use.
+    pub reserved: [u32; 3],
 }
 
 #[derive(Default)]

@@ -159,8 +159,14 @@ impl Row {
 
 /// The instruction that `bytes` start with. Where rows overlap, the one with most fixed bits.
 pub(crate) fn decode(rows: &[Row], bytes: &[u8]) -> Option<Inst> {
-    let matches =
-        rows.iter().enumerate().filter_map(|(op, row)| Some((op, row, row.decode(bytes)?)));
-    let (op, _, args) = matches.max_by_key(|(_, row, _)| row.fixed.count_ones())?;
+    let first = bytes.iter().take(4).rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    let mut matches = Vec::new();
+    for (op, row) in rows.iter().enumerate() {
+        // Nearly all rows fail this, which is quick even in a build that is not optimised.
+        if row.bytes == 2 || first & row.fixed == row.bits {
+            matches.extend(row.decode(bytes).map(|args| (op, row, args)));
+        }
+    }
+    let (op, _, args) = matches.into_iter().max_by_key(|(_, row, _)| row.fixed.count_ones())?;
     Some(Inst { op: op as u16, args })
 }

@@ -14,9 +14,24 @@ impl Target {
 }
 
 #[cfg(target_arch = "aarch64")]
-fn detect() -> [(&'static str, bool); 3] {
+fn detect() -> impl IntoIterator<Item = (&'static str, bool)> {
     use std::arch::is_aarch64_feature_detected as has;
-    [("has_lse", has!("lse")), ("has_sve", has!("sve")), ("has_sve2", has!("sve2"))]
+    // Stable Rust cannot ask about SME, but Linux tells of it.
+    // SAFETY: it only reads what the kernel gave the process at its start.
+    #[cfg(target_os = "linux")]
+    let capabilities = unsafe { libc::getauxval(libc::AT_HWCAP2) };
+    #[cfg(not(target_os = "linux"))]
+    let capabilities = 0u64;
+    let sme = [
+        ("has_sme", 23),
+        ("has_sme_i16i64", 24),
+        ("has_sme_f64f64", 25),
+        ("has_sme2", 37),
+        ("has_sme_b16b16", 41),
+        ("has_sme_f16f16", 42),
+    ];
+    let others = [("has_lse", has!("lse")), ("has_sve", has!("sve")), ("has_sve2", has!("sve2"))];
+    others.into_iter().chain(sme.map(|(flag, bit)| (flag, capabilities >> bit & 1 != 0)))
 }
 
 /// Asks Linux's `riscv_hwprobe`. Kernels before 6.4 lack it, and get the baseline.

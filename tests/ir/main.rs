@@ -4,6 +4,7 @@ mod builder;
 mod errors;
 mod files;
 mod interpreter;
+mod intrinsics;
 mod llvm;
 mod mutation;
 mod reading;

@@ -19,6 +19,7 @@ mod opcodes;
 mod sme_opcodes;
 #[path = "../support/mod.rs"]
 mod support;
+mod tuples;
 #[allow(dead_code, reason = "only the names are needed")]
 #[path = "../../meta/vector_opcodes.rs"]
 mod vector_opcodes;
@@ -85,6 +86,10 @@ fn main() -> ExitCode {
         trials.push(running(format!("vectors_{seed}"), move || vectors::filetest(seed, false)));
         trials.push(running(format!("scalable_{seed}"), move || vectors::filetest(seed, true)));
     }
+    trials.extend(seeds.clone().step_by(2).map(|seed| {
+        let (name, sme) = (format!("tuples_{seed}"), [tools::sme_qemu(), tools::sme_libgcc()]);
+        support::trial(name.clone(), sme, move |_| check_file(&name, &tuples::filetest(seed)))
+    }));
     trials.extend(seeds.map(|seed| running(format!("seed_{seed}"), move || filetest(seed))));
     trials
         .extend([8, 16, 32, 64].map(|bits| {

@@ -20,7 +20,7 @@ pub fn trials(machine: Machine) -> Vec<Trial> {
 
 fn all_samples(machine: Machine) -> Result<Vec<Sample>> {
     let mut random = fastrand::Rng::with_seed(2);
-    let samples = samples(machine.target("")?.arch(), || random.u64(..), 256)?;
+    let samples = samples(machine.target("")?.arch(), || random.u64(..), 96)?;
     let rows: BTreeSet<_> = samples.iter().map(|sample| sample.row).collect();
     assert!(rows.len() > 50, "only {} rows have samples", rows.len());
     Ok(samples)

@@ -7,6 +7,7 @@ mod constants;
 mod encodings;
 mod errors;
 mod interop;
+mod intrinsics;
 mod linking;
 mod modules;
 #[path = "../support/samples.rs"]
@@ -107,6 +108,7 @@ fn main() -> ExitCode {
         assembly::trials,
         linking::trials,
         interop::trials,
+        intrinsics::trials,
         errors::trials,
         sme::trials,
         modules::trials,

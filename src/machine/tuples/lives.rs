@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 pub(super) struct Life {
     start: usize,
     end: usize,
+    pub leaves_block: bool,
     /// The register that the calling convention wants it in, if any.
     pub named: Option<u32>,
 }
@@ -19,7 +20,7 @@ impl Life {
     /// The moment at which a group reads or writes.
     pub fn at(group: usize, kind: OperandKind) -> Self {
         let moment = 2 * group + usize::from(kind == OperandKind::Def);
-        Self { start: moment, end: moment, named: None }
+        Self { start: moment, end: moment, ..Self::default() }
     }
 
     pub fn meets(self, other: Self) -> bool {
@@ -58,6 +59,7 @@ impl Lives {
             for group in groups.clone() {
                 for operand in program.inst_operands(Inst::new(group)) {
                     let life = lives.note(operand.vreg(), group, operand.kind(), &loops);
+                    life.leaves_block |= life.start < entry.start;
                     if let OperandConstraint::FixedReg(reg) = operand.constraint() {
                         life.named = Some(reg.hw_enc() as u32);
                     }

@@ -13,12 +13,13 @@
 
 mod ballot;
 mod clusters;
+mod copies;
 mod lives;
 
 pub(crate) use ballot::Ballot;
 
 use super::{Backend, Program, op};
-use crate::{Error, Result};
+use crate::{Error, OptLevel, Result};
 use clusters::Clusters;
 use lives::{Life, Lives, Occupancy};
 use regalloc2::{Operand, OperandConstraint, OperandKind, PReg, RegClass, VReg};
@@ -68,7 +69,10 @@ struct Planner<'a> {
     callee_saved: [u32; 3],
 }
 
-pub(crate) fn plan<T: Backend>(program: &mut Program) -> Result<()> {
+pub(crate) fn plan<T: Backend>(program: &mut Program, level: OptLevel) -> Result<()> {
+    if level == OptLevel::Quick {
+        copies::separate_repeats(program);
+    }
     let sites = find_sites::<T>(program);
     if sites.is_empty() {
         return Ok(());
@@ -82,7 +86,12 @@ pub(crate) fn plan<T: Backend>(program: &mut Program) -> Result<()> {
     };
     let clusters = planner.gather(&sites);
     planner.place(clusters);
-    sites.chunk_by(|a, b| a.group == b.group).try_for_each(|sites| planner.fix(sites))
+    sites.chunk_by(|a, b| a.group == b.group).try_for_each(|sites| planner.fix(sites))?;
+    if level == OptLevel::Speed {
+        copies::drop_twins(planner.program);
+        copies::bring_home(planner.program, &planner.homes);
+    }
+    Ok(())
 }
 
 fn find_sites<T: Backend>(program: &Program) -> Vec<Site> {
@@ -163,6 +172,9 @@ impl Planner<'_> {
             let base = bits(cluster.bases).min_by_key(|&base| at(base).map(cost).sum::<u32>());
             for (vreg, reg) in at(base.unwrap_or(0)) {
                 self.homes[vreg.vreg()] = Some(reg);
+                if self.lives.of(vreg).leaves_block {
+                    self.program.frame.reserved[vreg.class() as usize] |= 1 << reg;
+                }
                 self.occupancy.take(vreg.class(), reg, self.lives.of(vreg));
             }
         }
