@@ -5,7 +5,7 @@
 use super::Object;
 use super::sections::{Member, Sections};
 use crate::code::{Relocation, RelocationKind};
-use crate::ir::{Alias, Binding, Data, Import, Linkage, Name, Visibility};
+use crate::ir::{Alias, Binding, Data, Import, Interface, Linkage, Name, Visibility};
 use crate::target::link::{self, Header, Link};
 use crate::{Code, Error, Result};
 use rustc_hash::FxHashMap;
@@ -124,7 +124,9 @@ impl<'a> Layout<'a> {
             let callees = code.callees.iter().map(|(name, signature)| (name, signature));
             for (name, signature) in callees.chain([(&code.name, &code.signature)]) {
                 let mut values = signature.params.iter().chain(&signature.results);
-                if values.any(|value| is_variant(code.target, value.ty))
+                // A lazy binder keeps neither such registers, nor SME's mode and state.
+                let has_sme = signature.sme != Interface::default();
+                if (has_sme || values.any(|value| is_variant(code.target, value.ty)))
                     && let Some(&index) = self.by_name.get(&**name)
                 {
                     self.symbols[index].variant = true;

@@ -79,6 +79,7 @@ fn length_is_described(machine: Machine) -> Result {
         let object =
             compile(machine.target("has_sme has_sve")?, level, &calling("", "", "() streaming"))?;
         let assembly = object.assembly()?;
+        assert!(assembly.contains(".variant_pcs g") && !assembly.contains(".variant_pcs f"));
         let (before, _) = assembly.split_once("smstart").ok_or("no change of mode")?;
         let number = |text: &str, after: &str| -> Option<i32> {
             let rest = text.rsplit_once(after)?.1;

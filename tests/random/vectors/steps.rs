@@ -212,7 +212,7 @@ impl Writer<'_> {
             1 => (like(2 * lanes), format!("concat_lanes {x}, {y}")),
             _ if lane == Type::F32 => (Type::F64.by(half), format!("fvpromote_low {x}")),
             _ if lane == Type::F64 => (Type::F32.by(2 * lanes), format!("fvdemote {x}")),
-            2 if ty == Type::I8X16 => (Some(ty), format!("swizzle {x}, {y}")),
+            2..5 if ty == Type::I8X16 => (Some(ty), format!("swizzle {x}, {y}")),
             2 | 3 => (
                 of(width / 2).and_then(|int| int.by(2 * lanes)),
                 format!("{} {x}, {y}", self.word("snarrow unarrow uunarrow")),
