@@ -44,6 +44,12 @@ fn faults_are_named(machine: Machine) -> Result {
             Invalid,
             "the callee lacks the attribute `streaming`",
         ),
+        (
+            "has_sme",
+            calling("", "", "() -> i8x16xN streaming"),
+            Unsupported,
+            "attribute `streaming`",
+        ),
         ("has_sme", calling("", "", "() shares_za"), Invalid, "lacks the attribute `shares_za`"),
         (
             "has_sme2",
@@ -64,12 +70,18 @@ fn faults_are_named(machine: Machine) -> Result {
             refused(compile(machine.target(features)?, level, &text), kind, "%f");
         }
     }
-    let sum = "function %f(f32x4xN, f32) -> f32 streaming {
-        block0(v0: f32x4xN, v1: f32):
-            v2 = reduce_fadd_ordered v0, v1
-            return v2
-        }";
-    refused(compile(machine.target("has_sme")?, LEVELS[1], sum), Unsupported, "lanes in order");
+    for (interface, line, words) in [
+        ("streaming", "v4 = reduce_fadd_ordered v0, v1", "lanes in order"),
+        ("streaming", "v4 = masked_gather v2, v3, v0", "cannot gather"),
+        ("streaming_compatible", "masked_scatter v0, v2, v3\nv4 = fneg v1", "cannot scatter"),
+    ] {
+        let result = if line.contains("gather") { "f64x2xN" } else { "f64" };
+        let text = format!(
+            "function %f(f64x2xN, f64, i64x2xN, i1x2xN) -> {result} {interface} {{
+             block0(v0: f64x2xN, v1: f64, v2: i64x2xN, v3: i1x2xN):\n{line}\nreturn v4\n}}"
+        );
+        refused(compile(machine.target("has_sme has_sve")?, LEVELS[1], &text), Unsupported, words);
+    }
     Ok(())
 }
 

@@ -282,7 +282,7 @@ impl Spreader<'_> {
         match self.send_all(&[value], Boundary::Edge)[..] {
             [only] if !ty.is_scalable() => Ok(only),
             _ => Err(Error::unsupported(format!(
-                "a stack map cannot record {ty}, which no one register holds"
+                "a value of type {ty} fits in no stack map location"
             ))
             .help("record its parts, or store it and record the address")),
         }

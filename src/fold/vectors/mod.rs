@@ -13,6 +13,7 @@ pub(super) use layout::Layout;
 use super::{Folder, Needs};
 use crate::ir::{Function, Node, Opcode, Type, Uses};
 use crate::report::Report;
+use crate::target::Feature;
 use crate::{Error, Options, Result, limits};
 
 impl Folder {
@@ -100,9 +101,13 @@ impl Needs {
                 let what = if uses_scale { "`vscale`".into() } else { ty.to_string() };
                 let message =
                     format!("{what} needs scalable vectors, which target `{}` lacks", self.target);
-                return Err(Error::unsupported(message).help(
-                    "on aarch64, enable `+sve` (`has_sve` in CLIF); elsewhere, use a fixed length",
-                ));
+                let help = if self.target.has(Feature::Sme) {
+                    "give the function the attribute `streaming` (`aarch64_pstate_sm_enabled` in \
+                     LLVM IR), or enable `+sve`"
+                } else {
+                    "on aarch64, enable `+sve` (`has_sve` in CLIF); elsewhere, use a fixed length"
+                };
+                return Err(Error::unsupported(message).help(help));
             }
             Ok(())
         };

@@ -4,9 +4,14 @@ use super::super::a64::{self, Arith, Cc};
 use super::super::{Aarch64, Emitter, IP0, IP1, X, ZR};
 use crate::machine::{Access, Addressing, Backend, Destination, Direction, GroupKind, Inst, Reg};
 use crate::target::Feature;
+use std::ops::RangeInclusive;
 
 /// DWARF's register for the vector length, in 64-bit granules.
 pub(in super::super) const VG: u16 = 46;
+
+/// The rows of SVE that streaming mode lacks.
+const NOT_STREAMING: [RangeInclusive<u16>; 2] =
+    [a64::Z_FADD_ORDERED..=a64::Z_FADD_ORDERED, a64::Z_GATHER..=a64::Z_SCATTER_INDEXED];
 
 /// What a pseudo-instruction does to the registers.
 #[inline]
@@ -35,7 +40,7 @@ pub(in super::super) fn suits_mode(e: &Emitter, inst: &Inst) -> bool {
     // `smov` and `umov` of lane 0.
     let reads_first_lane = is(0xbfe0_ec00, 0x0e00_2c00) && (word >> 16 & 31).is_power_of_two();
     match is(0x1e00_0000, 0x0400_0000) {
-        true if inst.op == a64::Z_FADD_ORDERED => has_simd(e),
+        true if NOT_STREAMING.iter().any(|ops| ops.contains(&inst.op)) => has_simd(e),
         true => !e.is_away() || inst.op == a64::STREAMING_LENGTH,
         false => !is_simd || reads_first_lane || has_simd(e),
     }

@@ -1,6 +1,6 @@
 //! What AAPCS64 asks for at a function's entry and around each of its calls.
 
-use crate::ir::{Function, Interface, Mode, Node, Opcode, Signature};
+use crate::ir::{Function, Interface, Intrinsic, Mode, Node, Opcode, Signature};
 use crate::{Error, Result};
 
 /// Parts of the state. `OFF` says that ZA is turned on or off too.
@@ -90,22 +90,25 @@ pub(super) fn check(func: &Function, has_sme: bool) -> Result<()> {
     let mut insts = func.block_ids().flat_map(|block| func.body(block));
     insts.try_for_each(|inst| {
         let node = func.node(inst);
-        let checked = check_sum(func, node).and_then(|()| check_call(func, node, has_sme));
+        let checked = check_sve(func, node).and_then(|()| check_call(func, node, has_sme));
         checked.map_err(|error| func.blame_inst(inst, error))
     })
 }
 
-/// `fadda` is the one instruction of SVE that eyot selects and streaming mode lacks.
-fn check_sum(func: &Function, node: &Node) -> Result<()> {
-    let is_fadda = node.op == Opcode::ReduceFaddOrdered
-        || func.intrinsic(node).is_some_and(|row| row.name.starts_with("aarch64.sve.fadda"));
-    if is_fadda && func.body_mode() != Mode::Normal {
-        return Err(Error::unsupported(
-            "streaming mode cannot add a scalable vector's lanes in order",
-        )
-        .help("use `reduce_fadd`, or do it in a normal function"));
-    }
-    Ok(())
+/// Refuses the instructions of SVE that streaming mode lacks. Fixed vectors are scalars by now.
+fn check_sve(func: &Function, node: &Node) -> Result<()> {
+    let is_fadda = |row: &Intrinsic| row.name.starts_with("aarch64.sve.fadda");
+    let what = match node.op {
+        _ if func.body_mode() == Mode::Normal => return Ok(()),
+        Opcode::MaskedGather => "gather a scalable vector",
+        Opcode::MaskedScatter => "scatter a scalable vector",
+        op if op == Opcode::ReduceFaddOrdered || func.intrinsic(node).is_some_and(is_fadda) => {
+            "add a scalable vector's lanes in order"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::unsupported(format!("streaming mode cannot {what}"))
+        .help("do it in a normal function, or on a vector of fixed length"))
 }
 
 fn check_call(func: &Function, node: &Node, has_sme: bool) -> Result<()> {
