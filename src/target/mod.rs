@@ -60,7 +60,7 @@ impl fmt::Display for Arch {
 /// ```
 /// # #[cfg(feature = "riscv64")] {
 /// let target = eyot::Target::new("riscv64-linux-gnu")?.with_features("+zba,+v")?;
-/// assert_eq!(target.to_string(), "riscv64 has_zba");
+/// assert_eq!(target.to_string(), "riscv64 has_zba has_v");
 /// # }
 /// # Ok::<(), eyot::Error>(())
 /// ```

@@ -118,8 +118,11 @@ fn capstone_agrees(machine: Machine, mc: &Path) -> Result {
         unknown.len(),
         machine.name
     );
-    // It predates RISC-V's V, whose rows only llvm-mc checks.
-    let is_too_new = |sample: &&Sample| machine.name == "riscv64" && sample.text.starts_with('v');
+    // It predates RISC-V's V and SME2, whose rows only llvm-mc checks.
+    let is_too_new = |sample: &&Sample| match machine.name {
+        "riscv64" => sample.text.starts_with('v'),
+        _ => sample.bytes[3] & 0x9e == 0x80,
+    };
     let knowable = samples.len() - samples.iter().filter(is_too_new).count();
     assert!(known.len() * 3 > knowable * 2, "capstone knows too little to be a check");
     means_the_same(machine, mc, &known, "capstone reads")

@@ -197,7 +197,8 @@ impl Writer<'_> {
 
     /// Instructions that take half of a vector, or two.
     fn halves(&mut self) {
-        let ty = self.any_type();
+        let can_swizzle = self.lanes == 16 && !self.scalable;
+        let ty = if can_swizzle && self.rng.bool() { Type::I8X16 } else { self.any_type() };
         let (x, y) = (self.operand(ty), self.operand(ty));
         let (lane, lanes, width) = (ty.lane(), self.lanes, ty.lane_bits());
         let of = |bits: u32| {
@@ -212,7 +213,7 @@ impl Writer<'_> {
             1 => (like(2 * lanes), format!("concat_lanes {x}, {y}")),
             _ if lane == Type::F32 => (Type::F64.by(half), format!("fvpromote_low {x}")),
             _ if lane == Type::F64 => (Type::F32.by(2 * lanes), format!("fvdemote {x}")),
-            2..5 if ty == Type::I8X16 => (Some(ty), format!("swizzle {x}, {y}")),
+            2..4 if ty == Type::I8X16 => (Some(ty), format!("swizzle {x}, {y}")),
             2 | 3 => (
                 of(width / 2).and_then(|int| int.by(2 * lanes)),
                 format!("{} {x}, {y}", self.word("snarrow unarrow uunarrow")),
