@@ -54,7 +54,7 @@ fn what_cannot_be_compiled_says_why() -> eyot::Result<()> {
         ("i32", "v9 = splat.i32x4xN v0", "+sve"),
         ("i32", "v9 = vscale", "+sve"),
         ("i128", "v9 = splat.i128x2xN v0", "cannot have lanes of i128"),
-        ("i64x4", "stackmap 1, 0, [v0]", "cannot record i64x4"),
+        ("i64x4", "stackmap 1, 0, [v0]", "i64x4 fits in no stack map location"),
         ("i8x1024", &long, "lanes of vectors"),
     ] {
         let text = format!("function %f({params}) {{\nblock0(v0: {params}):\n{body}\nreturn\n}}");
