@@ -85,9 +85,8 @@ impl Sinker {
     /// Starts `block` with copies of what it alone needs.
     fn fill(&mut self, func: &mut Function, block: Block) {
         self.copies.clear();
-        let body: Vec<_> = func.body(block).collect();
-        func.blocks[block.index()].insts = Default::default();
-        for &inst in &body {
+        let insts = func.take_insts(block);
+        for &inst in insts.iter().chain(&[func.terminator(block)]) {
             let node = *func.node(inst);
             if node.op != Opcode::Result {
                 func.nodes[inst.index()].args =
@@ -97,7 +96,7 @@ impl Sinker {
                 func.pool[position] = self.bring(func, func.pool[position], block, 0);
             }
         }
-        body[..body.len() - 1].iter().for_each(|&inst| func.place(block, inst));
+        insts.into_iter().for_each(|inst| func.place(block, inst));
     }
 
     /// The value itself, or a copy of it in `block`.

@@ -315,6 +315,19 @@ impl Function {
         self.blocks[block.index()].insts.push(&mut self.pool, value);
     }
 
+    /// Empties a block of all but its terminator, and gives what it held.
+    pub(crate) fn take_insts(&mut self, block: Block) -> Vec<Value> {
+        let insts = self.insts(block).to_vec();
+        self.blocks[block.index()].insts = Default::default();
+        insts
+    }
+
+    /// Makes an instruction that has no result a `nop`, where it stands.
+    pub(crate) fn cancel(&mut self, inst: Value) {
+        let node = &mut self.nodes[inst.index()];
+        *node = Node { block: node.block, ..Node::nop() };
+    }
+
     /// Adds an instruction to `block`, with a node for each of its later results.
     pub(crate) fn append(&mut self, block: Block, node: Node, position: Position) -> Value {
         let inst = self.add(Node { block, ..node }, position);

@@ -50,6 +50,6 @@ pub(crate) use node::Node;
 pub(crate) use opcode::{Effect, Field, Opcode, Shape, Slot};
 pub(crate) use print::Name;
 pub(crate) use signature::{Extension, Purpose};
-pub(crate) use site::{RootData, SiteData};
+pub(crate) use site::{RootData, SiteData, no_location};
 pub(crate) use sme::{Interface, Mode};
 pub(crate) use uses::Uses;

@@ -209,6 +209,11 @@ impl Signature {
         self.conv
     }
 
+    #[inline]
+    pub(crate) fn has_scalable(&self) -> bool {
+        self.params.iter().chain(&self.results).any(|param| param.ty.is_scalable())
+    }
+
     pub(crate) fn has_structures(&self) -> bool {
         self.params.iter().any(|param| param.is_structure())
     }

@@ -11,6 +11,12 @@ use crate::{Error, Result, limits};
 use rustc_hash::FxHashMap;
 use std::fmt::{self, Formatter};
 
+/// The error for a value that a site cannot record, whose type is written `ty`.
+pub(crate) fn no_location(ty: impl fmt::Display) -> Error {
+    Error::unsupported(format!("a value of type {ty} fits in no stack map location"))
+        .help("record its parts, or store it and record the address")
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SiteData {
     pub id: u64,

@@ -1,6 +1,7 @@
 //! The support routines of SME's ABI, which older C libraries lack. They have conventions of their
 //! own, run in either mode, and change no vector register, so they are written in assembly.
 
+use crate::target::{Feature, Target};
 use std::arch::naked_asm;
 
 /// Defines a routine.
@@ -53,18 +54,15 @@ extern "C" fn disable() {
 
 /// The version of a routine that suits this processor.
 pub(super) fn address(name: &str) -> Option<*const ()> {
-    const HWCAP_SVE: u64 = 1 << 22;
-    const HWCAP2_SME: u64 = 1 << 23;
-    // SAFETY: the call only reads what the kernel gave the process.
-    let has = |kind, bit| unsafe { libc::getauxval(kind) } & bit != 0;
-    let routine: extern "C" fn() = match (name, has(libc::AT_HWCAP2, HWCAP2_SME)) {
+    let host = Target::host().ok()?;
+    let routine: extern "C" fn() = match (name, host.has(Feature::Sme)) {
         ("__arm_tpidr2_save", true) => save,
         ("__arm_tpidr2_restore", true) => restore,
         ("__arm_za_disable", true) => disable,
         ("__arm_tpidr2_save" | "__arm_tpidr2_restore" | "__arm_za_disable", false) => nothing,
         ("__arm_sme_state", true) => state,
         ("__arm_sme_state", false) => no_state,
-        ("__arm_get_current_vg", _) if has(libc::AT_HWCAP, HWCAP_SVE) => length,
+        ("__arm_get_current_vg", _) if host.has(Feature::Sve) => length,
         ("__arm_get_current_vg", true) => length_if_streaming,
         ("__arm_get_current_vg", false) => no_length,
         _ => return None,

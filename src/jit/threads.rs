@@ -139,9 +139,7 @@ fn with_calls(mut func: Function) -> Function {
     let routine: FuncRef =
         func.add_callee(Callee { name: ROUTINE.into(), signature, colocated: false });
     for block in func.block_ids() {
-        let insts = func.insts(block).to_vec();
-        func.blocks[block.index()].insts = Default::default();
-        for inst in insts {
+        for inst in func.take_insts(block) {
             let (node, position) = (*func.node(inst), func.positions[inst.index()]);
             if matches!(node.op, Opcode::TlsValue | Opcode::SymbolValue)
                 && let GlobalData::Symbol { name, offset, tls: true, .. } =

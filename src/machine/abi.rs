@@ -165,7 +165,7 @@ impl Convention {
 
     /// Whether a function with this flat signature keeps `scalable_kept` for its caller.
     pub fn keeps_scalable(&self, signature: &Signature) -> bool {
-        signature.conv != CallConv::Tail && has_scalable(signature)
+        signature.conv != CallConv::Tail && signature.has_scalable()
     }
 
     /// What is left after the parameters of a flat signature.
@@ -219,7 +219,7 @@ impl Convention {
         let crowded =
             params.len() > self.float_args.len() && params.iter().any(|p| p.ty.is_float());
         let wide = params.iter().chain(&signature.results).any(|param| self.splits(param.ty));
-        if !(in_memory || crowded || wide || signature.fixed.is_some() || has_scalable(signature))
+        if !(in_memory || crowded || wide || signature.fixed.is_some() || signature.has_scalable())
             || signature.conv == CallConv::AnyReg
         {
             return;
@@ -265,9 +265,4 @@ impl Convention {
             .into_iter()
             .chain(wide.then_some(half))
     }
-}
-
-#[inline]
-fn has_scalable(signature: &Signature) -> bool {
-    signature.params.iter().chain(&signature.results).any(|param| param.ty.is_scalable())
 }

@@ -4,7 +4,7 @@
 use super::abi::Place;
 use super::lower::Demand;
 use super::{Access, Backend, Lower, Reg, op, patch};
-use crate::ir::{Block, CallConv, Callable, Node, Opcode, Type, Value};
+use crate::ir::{Block, CallConv, Callable, Node, Opcode, Type, Value, no_location};
 use crate::target::link;
 use crate::{Error, Fold, OptLevel};
 use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet};
@@ -89,7 +89,7 @@ impl<T: Backend> Lower<'_, T> {
         let args = self.func.site_operands(node).args.to_vec();
         let mut types = args.iter().map(|&arg| self.func.ty(arg)).chain([node.ty]);
         if let Some(ty) = types.find(|ty| ty.is_wide() || ty.is_vector()) {
-            self.refuse_location(ty);
+            self.fail(no_location(ty));
             return Reg::NONE;
         }
         let result = (node.ty != Type::VOID).then(|| self.temporary());
@@ -131,12 +131,6 @@ impl<T: Backend> Lower<'_, T> {
         self.program.recorded.push((Recorded::Allocated { reg }, ty));
     }
 
-    fn refuse_location(&mut self, ty: Type) {
-        let error =
-            Error::unsupported(format!("a value of type {ty} fits in no stack map location"));
-        self.fail(error.help("record its parts, or store it in a slot and record the address"));
-    }
-
     /// Lists a site's recorded values and roots.
     pub(super) fn record_values(&mut self, node: &Node) {
         // A statepoint's values must last through its call.
@@ -145,7 +139,7 @@ impl<T: Backend> Lower<'_, T> {
         let mut pinned = PRegSet::empty();
         for value in SmallVec::<[Value; 16]>::from_slice(self.func.site_operands(node).recorded) {
             let ty = self.func.ty(value);
-            let Some(recorded) = T::locate(self, value) else { return self.refuse_location(ty) };
+            let Some(recorded) = T::locate(self, value) else { return self.fail(no_location(ty)) };
             match recorded {
                 Recorded::Allocated { reg } => {
                     let fixed =

@@ -2,3 +2,8 @@
 
 pub mod clif;
 pub mod llvm;
+
+/// The column, in characters from 1, of the byte at `offset` in `text`.
+fn column(text: &str, offset: usize) -> u32 {
+    text[..offset].chars().rev().take_while(|&c| c != '\n').count() as u32 + 1
+}

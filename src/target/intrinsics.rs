@@ -1,13 +1,13 @@
 //! Whether a target has what a function's intrinsics need, and what streaming mode makes of it.
 
-use super::{Feature, Target};
+use super::{Arch, Feature, Target};
 use crate::ir::{Function, Intrinsic, Mode, Name, Need};
 use crate::{Error, Result};
 
 impl Target {
     /// The target as the function's body sees it, in its mode.
     pub(crate) fn in_mode_of(self, func: &Function) -> Result<Self> {
-        if self.arch.to_string() != "aarch64" {
+        if self.arch != Arch::Aarch64 {
             let message = format!("target `{self}` has no streaming mode, ZA or ZT0");
             return Err(Error::unsupported(message).help("compile the function for aarch64"));
         }

@@ -143,8 +143,7 @@ impl Rewriter<'_> {
                         || rules::constructor_blind_to(self, between, earlier).is_some()
                 });
             if is_dead {
-                let node = &mut self.func.nodes[earlier.index()];
-                *node = Node { block: node.block, ..Node::nop() };
+                self.func.cancel(earlier);
                 self.report.count(Fold::MaskedMemory);
             }
         }

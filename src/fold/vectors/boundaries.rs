@@ -7,6 +7,7 @@ use super::layout::{self, Layout};
 use crate::fold::Needs;
 use crate::ir::{
     Block, Function, List, Node, Opcode, Param, Position, Purpose, Signature, Type, Value,
+    no_location,
 };
 use crate::target::Feature;
 use crate::{Error, Result};
@@ -177,8 +178,7 @@ pub(super) fn spread(func: &mut Function, needs: Needs) -> Result<()> {
     let written = std::mem::replace(&mut func.signatures, signatures);
     needs.spread_signature(&mut func.signature)?;
     for block in func.block_ids() {
-        let body: Vec<_> = func.body(block).collect();
-        func.blocks[block.index()].insts = Default::default();
+        let body = func.take_insts(block).into_iter().chain([func.terminator(block)]);
         let position = Position { line: func.line, ..Position::NONE };
         let mut spreader = Spreader { func, needs, block, position };
         spreader.block_params();
@@ -281,10 +281,7 @@ impl Spreader<'_> {
         let ty = self.func.ty(value);
         match self.send_all(&[value], Boundary::Edge)[..] {
             [only] if !ty.is_scalable() => Ok(only),
-            _ => Err(Error::unsupported(format!(
-                "a value of type {ty} fits in no stack map location"
-            ))
-            .help("record its parts, or store it and record the address")),
+            _ => Err(no_location(ty)),
         }
     }
 

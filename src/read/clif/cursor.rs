@@ -3,6 +3,7 @@
 //! There is no stream of tokens: the grammar always knows what may come next, and asks for it.
 
 use crate::ir::{Name, Type, literal};
+use crate::read::column;
 use crate::{Error, ErrorKind, Result};
 
 /// A place that an error can point at.
@@ -253,8 +254,7 @@ impl<'a> Cursor<'a> {
 
     #[cold]
     pub fn place(&self, mark: Mark, error: Error) -> Error {
-        let before = self.text[..mark.offset as usize].chars().rev();
-        error.at(mark.line, before.take_while(|&c| c != '\n').count() as u32 + 1)
+        error.at(mark.line, column(self.text, mark.offset as usize))
     }
 
     #[cold]

@@ -3,6 +3,7 @@
 //! There is no stream of tokens: the grammar always knows what may come next, and asks for it.
 //! Line ends mean nothing, except that they end comments.
 
+use crate::read::column;
 use crate::{Error, ErrorKind, Result};
 use memchr::{memchr, memchr_iter, memchr2, memchr3};
 use std::borrow::Cow;
@@ -367,8 +368,7 @@ impl<'a> Cursor<'a> {
         if error.line().is_some() {
             return error;
         }
-        let before = self.text[..mark.offset as usize].chars().rev();
-        error.at(mark.line, before.take_while(|&c| c != '\n').count() as u32 + 1)
+        error.at(mark.line, column(self.text, mark.offset as usize))
     }
 
     #[cold]

@@ -5,6 +5,7 @@ use super::calls::{Argument, Call};
 use super::{Body, Parts};
 use crate::ir::{
     CallConv, Callable, Callee, GlobalData, Opcode, Root, RootData, Site, SiteData, Type, Value,
+    no_location,
 };
 use crate::read::llvm::types::{Shape, Ty};
 use crate::read::llvm::unsupported;
@@ -89,14 +90,7 @@ impl<'a> Body<'a, '_> {
                 Ok(self.sign_extend(x, bits, self.b.type_of(x)))
             }
             (&[x], _) if self.p.types.is_held(ty) => Ok(x),
-            _ => {
-                let message = format!(
-                    "a value of type {} fits in no stack map location",
-                    self.p.types.show(ty)
-                );
-                Err(Error::unsupported(message)
-                    .help("record its parts, or store it and record the address"))
-            }
+            _ => Err(no_location(self.p.types.show(ty))),
         }
     }
 

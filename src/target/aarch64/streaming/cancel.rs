@@ -1,7 +1,7 @@
 //! The walk of the fold: offers pairs of steps to the rules, and adds the changes at returns.
 
 use super::super::rules;
-use super::{Lower, is_change, take_insts};
+use super::{Lower, is_change};
 use crate::Fold;
 use crate::ir::{Block, Edge, List, Node, Opcode, Position, Type, Uses, Value};
 
@@ -44,8 +44,8 @@ impl Walk<'_, '_> {
 
     fn cancel_within(&mut self, block: Block) {
         let (mut change, mut state) = (None, None);
-        let insts = take_insts(self.lower.func, block);
-        for &inst in &insts {
+        for position in self.lower.func.blocks[block.index()].insts.list.range() {
+            let inst = self.lower.func.pool[position];
             let node = *self.lower.func.node(inst);
             if is_change(&node) {
                 change = self.offer(change, inst);
@@ -61,7 +61,6 @@ impl Walk<'_, '_> {
                 });
             }
         }
-        insts.into_iter().for_each(|inst| self.lower.func.place(block, inst));
         self.open.push(change);
     }
 
@@ -80,8 +79,7 @@ impl Walk<'_, '_> {
     }
 
     fn remove(&mut self, step: Value) {
-        let node = &mut self.lower.func.nodes[step.index()];
-        *node = Node { block: node.block, ..Node::nop() };
+        self.lower.func.cancel(step);
         self.lower.count(Fold::SmeModes);
     }
 

@@ -27,7 +27,7 @@ pub(super) fn prepare(lower: &mut Lower) -> Result<()> {
     if !lower.func.involves_sme() {
         return Ok(());
     }
-    steps::check(lower.func, lower.surely_has_sme())?;
+    steps::check(lower.func, lower.has_sme())?;
     let mut placer = Placer::new(lower.func);
     placer.func.block_ids().for_each(|block| placer.around_calls(block));
     placer.at_entry();
@@ -59,7 +59,7 @@ impl<'a> Placer<'a> {
     }
 
     fn around_calls(&mut self, block: Block) {
-        for inst in take_insts(self.func, block) {
+        for inst in self.func.take_insts(block) {
             let (node, position) = (*self.func.node(inst), self.func.positions[inst.index()]);
             let callee = self
                 .func
@@ -77,20 +77,14 @@ impl<'a> Placer<'a> {
                 change.map(|change| change.node(self.entered, true)),
                 what.map(|what| Node::resume_state(self.area, what)),
             ];
-            before
-                .into_iter()
-                .flatten()
-                .for_each(|step| _ = self.func.append(block, step, position));
+            append(self.func, block, &before, position);
             self.func.place(block, inst);
-            after
-                .into_iter()
-                .flatten()
-                .for_each(|step| _ = self.func.append(block, step, position));
+            append(self.func, block, &after, position);
         }
     }
 
     fn at_entry(&mut self) {
-        let rest = take_insts(self.func, Block::ENTRY);
+        let rest = self.func.take_insts(Block::ENTRY);
         let own = steps::own_state(self.func);
         let first = [
             (own != 0).then(|| Node::own_state(own)),
@@ -98,10 +92,7 @@ impl<'a> Placer<'a> {
             steps::own_change(self.func).map(|change| change.node(self.entered, false)),
         ];
         self.func.place(Block::ENTRY, self.entered);
-        first
-            .into_iter()
-            .flatten()
-            .for_each(|step| _ = self.func.append(Block::ENTRY, step, Position::NONE));
+        append(self.func, Block::ENTRY, &first, Position::NONE);
         rest.into_iter().for_each(|inst| self.func.place(Block::ENTRY, inst));
     }
 }
@@ -119,7 +110,7 @@ fn finish(func: &mut Function) {
     {
         func.slots.push(SlotData { size: 8, align: 8 });
         let place = Node::stack_addr(Type::I64, StackSlot::new(func.slots.len() - 1), 0);
-        let (at, rest) = (func.add(place, Position::NONE), take_insts(func, Block::ENTRY));
+        let (at, rest) = (func.add(place, Position::NONE), func.take_insts(Block::ENTRY));
         func.append(Block::ENTRY, Node::save_length(at), Position::NONE);
         rest.into_iter().for_each(|inst| func.place(Block::ENTRY, inst));
     }
@@ -129,11 +120,11 @@ fn is_change(node: &Node) -> bool {
     matches!(node.op, Opcode::StartStreaming | Opcode::StopStreaming)
 }
 
-/// Empties a block of all but its terminator.
-fn take_insts(func: &mut Function, block: Block) -> Vec<Value> {
-    let insts = func.insts(block).to_vec();
-    func.blocks[block.index()].insts = Default::default();
-    insts
+/// Adds those of `steps` that there are to the end of `block`.
+fn append(func: &mut Function, block: Block, steps: &[Option<Node>], position: Position) {
+    for &step in steps.iter().flatten() {
+        func.append(block, step, position);
+    }
 }
 
 impl Change {
@@ -170,7 +161,7 @@ impl Lower<'_> {
         self.func.node(value).op.effect() == Effect::Pure
     }
 
-    pub(super) fn surely_has_sme(&self) -> bool {
+    pub(super) fn has_sme(&self) -> bool {
         self.target.has(Feature::Sme)
     }
 

@@ -1,6 +1,6 @@
 //! What AAPCS64 asks for at a function's entry and around each of its calls.
 
-use crate::ir::{Function, Interface, Intrinsic, Mode, Node, Opcode, Signature};
+use crate::ir::{Function, Interface, Intrinsic, Mode, Node, Opcode};
 use crate::{Error, Result};
 
 /// Parts of the state. `OFF` says that ZA is turned on or off too.
@@ -59,29 +59,26 @@ fn is_private(interface: Interface) -> bool {
     !interface.shares_za && !interface.shares_zt0
 }
 
-fn has_scalable(signature: &Signature) -> bool {
-    signature.params.iter().chain(&signature.results).any(|param| param.ty.is_scalable())
-}
-
 fn needs_sme(what: &str) -> Error {
     Error::unsupported(format!("{what} needs SME, which the target lacks"))
         .help("enable `+sme` or `+sme2`")
 }
 
-fn across_a_change(whose: &str, attribute: &str) -> Error {
-    Error::invalid(format!("a scalable value cannot be passed across a change of mode: {whose} lacks the attribute {attribute}"))
-        .help("give both sides the same mode, or pass the value through memory")
+fn across_a_change(whose: &str) -> Error {
+    Error::invalid(format!(
+        "a scalable value cannot be passed across a change of mode: {whose} lacks the attribute \
+         `streaming` (`aarch64_pstate_sm_enabled` in LLVM IR)"
+    ))
+    .help("give both sides the same mode, or pass the value through memory")
 }
-
-const STREAMING: &str = "`streaming` (`aarch64_pstate_sm_enabled` in LLVM IR)";
 
 /// Refuses what cannot be done. `has_sme` says whether the processor is sure to have SME.
 pub(super) fn check(func: &Function, has_sme: bool) -> Result<()> {
     if !has_sme && (func.body_mode() == Mode::Streaming || func.has_za() || func.has_zt0()) {
         return Err(needs_sme("a function with streaming mode, ZA or ZT0"));
     }
-    if own_change(func).is_some() && has_scalable(&func.signature) {
-        return Err(across_a_change("the function is only locally streaming, and", STREAMING));
+    if own_change(func).is_some() && func.signature.has_scalable() {
+        return Err(across_a_change("the function is only locally streaming, and"));
     }
     if func.has_za() && func.stack_limit.is_some() {
         return Err(Error::unsupported("a function with ZA cannot keep to a stack limit")
@@ -118,9 +115,9 @@ fn check_call(func: &Function, node: &Node, has_sme: bool) -> Result<()> {
     if !has_sme && callee.mode == Mode::Streaming {
         return Err(needs_sme("a call of a streaming function"));
     }
-    if let Some(change) = change.filter(|_| has_scalable(signature)) {
+    if let Some(change) = change.filter(|_| signature.has_scalable()) {
         let lacking = if change.starts { "the caller" } else { "the callee" };
-        return Err(across_a_change(lacking, STREAMING));
+        return Err(across_a_change(lacking));
     }
     for (shared, had, name) in
         [(callee.shares_za, func.has_za(), "za"), (callee.shares_zt0, func.has_zt0(), "zt0")]
