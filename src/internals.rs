@@ -6,6 +6,11 @@ use crate::machine::{Backend, Inst};
 use crate::target::backend::{decode, with_backend};
 use crate::{Arch, Result};
 
+/// Each limit on input: its name, its height and its way forward.
+pub fn limits() -> impl Iterator<Item = (&'static str, u64, &'static str)> {
+    crate::limits::ALL.iter().map(|limit| (limit.name, limit.most, limit.help))
+}
+
 /// One instruction, printed and encoded from the same row.
 #[derive(Clone, Debug)]
 pub struct Sample {

@@ -97,14 +97,10 @@ impl Grid {
         if let Some(size) = exact.filter(|&size| size != self.size) {
             return Err(Error::invalid(format!("the kernel needs groups of size {size:?}")));
         }
-        limits::check(
-            "work-items in a group",
-            self.items(),
-            limits::GROUP_SIZE.min(most as usize),
-        )?;
+        limits::GROUP_SIZE.at(limits::GROUP_SIZE.most.min(most.into())).check(self.items())?;
         (self.groups.iter().zip(self.size)).try_for_each(|(&groups, size)| {
             let items = u64::from(groups) * u64::from(size);
-            limits::check_wide("work-items along one dimension", items, u32::MAX.into())
+            limits::GRID.check(items)
         })
     }
 
@@ -134,7 +130,7 @@ impl Grid {
                 end = end.next_multiple_of(16) + u64::from(bytes);
             }
         }
-        limits::check_wide("bytes of LDS", end, limits::LOCAL_MEMORY as u64)?;
+        limits::LOCAL_MEMORY.check(end)?;
         Ok((end as usize, starts))
     }
 }

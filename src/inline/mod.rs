@@ -43,7 +43,7 @@ impl<'a> Inliner<'a> {
         if self.bodies.is_empty() || !has_candidate() || !cost::may_grow(func) {
             return Ok((Cow::Borrowed(func), 0));
         }
-        let most = (2 * func.nodes.len() + MOST_GROWTH).min(limits::VALUES);
+        let most = (2 * func.nodes.len() + MOST_GROWTH).min(limits::VALUES.most as usize);
         let mut caller =
             Caller { inliner: self, func: func.clone(), most, count: 0, passed: Vec::new() };
         // The blocks that this adds are expanded in their turn.

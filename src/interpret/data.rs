@@ -15,7 +15,7 @@ impl<'a> Interpreter<'a> {
         for (data, binding) in &module.data {
             let start = self.data.len().next_multiple_of(data.checked(binding)?.align as usize);
             let end = start as u64 + data.size;
-            limits::check_wide("bytes of interpreted data", end, limits::INTERPRETER_STACK as u64)?;
+            limits::INTERPRETER_DATA.check(end)?;
             self.data.resize(end as usize, 0);
             self.data[start..][..data.bytes.len()].copy_from_slice(&data.bytes);
             self.name(&data.name, DATA + start as u64)?;

@@ -12,7 +12,7 @@ use crate::ir::{
     Block, Callable, Edge, Effect, FuncRef, Function, Global, GlobalData, MemFlags, Name, Node,
     Opcode, Purpose, Scalar, Signature, TrapCode, Type, Value,
 };
-use crate::{Error, ErrorKind, Result, limits};
+use crate::{Error, Result, limits};
 use rustc_hash::FxHashMap;
 
 /// Functions, then library routines, have addresses from here, `SPACING` apart.
@@ -159,10 +159,7 @@ impl<'a> Machine<'a> {
 
     fn step(&mut self, frame: &Frame<'a>) -> Result<(), Stop> {
         self.steps += 1;
-        if self.steps > self.program.step_limit {
-            let message = format!("still running after {} steps", self.program.step_limit);
-            return Err(Error::new(ErrorKind::Limit, message).help("is this loop endless?").into());
-        }
+        limits::INTERPRETER_STEPS.at(self.program.step_limit).check(self.steps)?;
         let (func, inst) = (frame.func, frame.inst());
         let node = func.node(inst);
         let args = node.args.map(|arg| self.get(frame, arg));
@@ -407,8 +404,10 @@ impl<'a> Machine<'a> {
         let base = caller.map_or(0, |caller| caller.base + caller.func.nodes.len());
         let link = caller.map_or([0, CODE - 4], |c| [c.record, address_of(c.index) + 4]);
         let end = base + func.nodes.len();
-        limits::check("nested calls", self.frames.len() + 1, self.program.depth_limit)?;
-        limits::check("values in nested calls", end, limits::INTERPRETER_VALUES)?;
+        limits::INTERPRETER_CALLS
+            .at(self.program.depth_limit as u64)
+            .check(self.frames.len() + 1)?;
+        limits::INTERPRETER_VALUES.check(end)?;
         self.values.resize(self.values.len().max(end), 0);
         // An operand that an instruction lacks, such as a carry, reads as zero.
         self.values[base + Value::NOTHING.index()] = 0;

@@ -50,7 +50,7 @@ impl Memory {
     pub fn reserve(&mut self, size: u64, align: u64) -> Result<u64> {
         let depth = (TOP - self.pointer + size).next_multiple_of(align);
         let len = usize::try_from(depth).unwrap_or(usize::MAX);
-        limits::check("bytes of interpreted stack", len, limits::INTERPRETER_STACK)?;
+        limits::INTERPRETER_STACK.check(len)?;
         if len > self.bytes.len() {
             let mut grown = vec![0; len.next_power_of_two()];
             let start = grown.len() - self.bytes.len();

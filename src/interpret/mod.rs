@@ -14,7 +14,7 @@ mod vector;
 mod wave;
 
 use crate::ir::{Function, Name, Node, Scalar, TrapCode};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, limits};
 use machine::Machine;
 use rustc_hash::FxHashMap;
 
@@ -71,7 +71,14 @@ impl<'a> Interpreter<'a> {
             by_name.entry(func.name()).and_modify(|twice| *twice = None).or_insert(Some(index));
         }
         let (addresses, data) = Default::default();
-        Self { functions, by_name, addresses, data, step_limit: 100_000_000, depth_limit: 100_000 }
+        Self {
+            functions,
+            by_name,
+            addresses,
+            data,
+            step_limit: limits::INTERPRETER_STEPS.most,
+            depth_limit: limits::INTERPRETER_CALLS.most as usize,
+        }
     }
 
     /// Makes a call fail after about `steps` instructions. The default is 100 million.

@@ -44,7 +44,7 @@ pub(super) fn evaluate(
     let flags = MemFlags::trusted();
     match node.op {
         Opcode::StackAlloc => {
-            let size = x.min(2 * limits::INTERPRETER_STACK as u64);
+            let size = x.min(2 * limits::INTERPRETER_STACK.most);
             return Ok(memory.reserve(size, node.tag.max(16).into())?.into());
         }
         Opcode::StackSave => return Ok(memory.pointer.into()),

@@ -186,7 +186,6 @@ impl MemFlags {
         (Self::RELAXED, "relaxed"),
         (Self::ACQUIRE_RELEASE, "acq_rel"),
     ];
-    pub(crate) const MAX_REGIONS: usize = 0xfff;
 
     /// No promises: the access may be unaligned, alias anything, and trap with `heap_oob`.
     pub const fn new() -> Self {

@@ -113,7 +113,7 @@ impl KernelAttributes {
     /// The most work-items that a group may have.
     pub fn max_group_size(&self) -> u32 {
         let exact = self.group_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
-        exact.or(self.max_group_size).unwrap_or(limits::GROUP_SIZE as u32)
+        exact.or(self.max_group_size).unwrap_or(limits::GROUP_SIZE.most as u32)
     }
 }
 
@@ -220,15 +220,10 @@ impl Function {
         let (most, stated) = (own.max_group_size(), own.max_group_size);
         require!(most > 0, "a work-group needs at least one work-item");
         require!(stated.is_none_or(|it| most <= it), "`group_size` is above `max_group_size`");
-        limits::check(
-            "work-items in a group",
-            stated.unwrap_or(most) as usize,
-            limits::GROUP_SIZE,
-        )?;
+        limits::GROUP_SIZE.check(stated.unwrap_or(most))?;
         let size = self.kernel_layout().size as usize;
-        limits::check("bytes of kernel arguments", size, limits::KERNEL_ARGUMENTS)?;
-        limits::check("bytes of LDS", own.local_memory as usize, limits::LOCAL_MEMORY)
-            .map_err(|error| error.help("keep less in local memory, or split the kernel"))
+        limits::KERNEL_ARGUMENTS.check(size)?;
+        limits::LOCAL_MEMORY.check(own.local_memory)
     }
 }
 

@@ -246,9 +246,8 @@ impl Function {
         let in_registers = any_reg.map_or(0, |s| s.params.len() + s.results.len());
         let header = if node.op == Opcode::Statepoint { 3 } else { 0 };
         let locations = header + in_registers + operands.recorded.len() + 2 * site.roots.len();
-        limits::check("values in a stack map", locations, limits::RECORDED)?;
-        let bytes = if node.op == Opcode::Stackmap { "bytes of shadow" } else { "patchable bytes" };
-        limits::check(bytes, site.bytes as usize, limits::SHADOW)?;
+        limits::RECORDED.check(locations)?;
+        limits::SHADOW.check(site.bytes)?;
         if site.callee.is_some() && signature.is_none() {
             return Err(Error::invalid("the callee is not one of this function's"));
         }

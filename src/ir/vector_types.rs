@@ -9,7 +9,7 @@ const LANE: u16 = SCALABLE - 1;
 
 impl Type {
     /// The most lanes that a vector may have.
-    pub const MAX_LANES: u32 = 1024;
+    pub const MAX_LANES: u32 = crate::limits::VECTOR.most as u32;
     /// The greatest `vscale`.
     pub(crate) const MAX_SCALE: u32 = 16;
 

@@ -44,8 +44,8 @@ impl Function {
     }
 
     fn verify_declarations(&self) -> Result<()> {
-        limits::check("values in a function", self.nodes.len(), limits::VALUES)?;
-        limits::check("alias regions", self.regions.len(), MemFlags::MAX_REGIONS)?;
+        limits::VALUES.check(self.nodes.len())?;
+        limits::REGIONS.check(self.regions.len())?;
         require!(!self.name.is_empty(), "the function's name is empty");
         require!(!self.blocks.is_empty(), "the function has no blocks");
         for signature in self.signatures.iter().chain([&self.signature]) {
@@ -319,7 +319,7 @@ impl Function {
 
 fn verify_signature(signature: &Signature) -> Result<()> {
     let Signature { params, results, .. } = signature;
-    limits::check("parameters or results", params.len().max(results.len()), limits::PARAMS)?;
+    limits::PARAMS.check(params.len().max(results.len()))?;
     let typed = params.iter().chain(results).all(|param| param.ty != Type::VOID);
     require!(typed, "a signature's parameter or result has no type");
     let fixed = signature.fixed.is_none_or(|fixed| fixed as usize <= params.len());
@@ -355,8 +355,8 @@ fn verify_aggregate(signature: &Signature, param: &Param, rest: &[Param]) -> Res
             require!(param.ty == Type::I64, "a `sarg` parameter must be an i64");
             let special = matches!(signature.conv, CallConv::Tail | CallConv::AnyReg);
             require!(!special, "a `{}` function cannot have a `sarg` parameter", signature.conv);
-            limits::check("bytes in a `sarg`", size as usize, limits::BY_VALUE)?;
-            limits::check("bytes of alignment", 1 << align, limits::ALIGNMENT)
+            limits::BY_VALUE.check(size)?;
+            limits::ALIGNMENT.check(1u64 << align)
         }
         Purpose::Array { len, .. } => {
             let member = |other: &Param| other.ty == param.ty && other.purpose == Purpose::Normal;
@@ -371,7 +371,7 @@ fn verify_aggregate(signature: &Signature, param: &Param, rest: &[Param]) -> Res
 
 fn verify_alignment(what: impl std::fmt::Display, align: u32) -> Result<()> {
     require!(align.is_power_of_two(), "the alignment of {what} is not a power of two");
-    limits::check("bytes of alignment", align as usize, limits::ALIGNMENT)
+    limits::ALIGNMENT.check(align)
 }
 
 fn types(params: &[Param]) -> impl Iterator<Item = Type> + Clone {

@@ -269,7 +269,7 @@ impl Linker<'_> {
 
 fn place_data(data: &Data) -> Result<Item> {
     if data.thread_local {
-        limits::check_wide("bytes in a thread-local", data.size, limits::THREAD_LOCALS as u64)?;
+        limits::THREAD_LOCAL.check(data.size)?;
         return Ok(Item::ThreadLocal(Block::new()));
     }
     Slot::for_data(data.size as usize, data.align as usize, data.writable).map(Item::Memory)

@@ -20,7 +20,7 @@ use std::sync::{Mutex, MutexGuard};
 /// The name by which compiled code calls [`address`].
 pub(super) const ROUTINE: &str = "eyot.thread_address";
 /// Handles leave this much room for each block, and for an alias just past its end.
-const SPACING: usize = 2 * limits::THREAD_LOCALS;
+const SPACING: usize = 2 * limits::THREAD_LOCAL.most as usize;
 
 /// What each thread's copy of a block starts as.
 pub(super) struct Template {

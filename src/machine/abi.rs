@@ -161,7 +161,7 @@ impl Places<'_> {
     /// Stops growing just past the limit on frames, which is checked later.
     fn on_stack(&mut self, size: u32, align: u32) -> Place {
         let start = self.stack.next_multiple_of(align);
-        self.stack = (start + size).min(limits::FRAME as u32 + 1);
+        self.stack = (start + size).min(limits::FRAME.most as u32 + 1);
         Place::Stack(start)
     }
 

@@ -124,7 +124,7 @@ impl<T: Backend> Lower<'_, T> {
             *end = start + u64::from(data.size);
             start
         });
-        offset.min(crate::limits::FRAME as u64) as i64
+        offset.min(crate::limits::FRAME.most) as i64
     }
 
     pub fn is_near(&mut self, offset: i32) -> bool {

@@ -171,10 +171,10 @@ impl<'a> Sections<'a> {
         (section.size, section.align) = (start + size, section.align.max(align));
         section.members.push(member);
         if section.flags.executable {
-            limits::check_wide("bytes of code in one object", section.size, limits::CODE as u64)?;
+            limits::CODE.check(section.size)?;
         }
-        limits::check_wide("bytes in one section", section.size, limits::ZEROS)?;
-        limits::check_wide("bytes in one object", self.stored, limits::STORED)?;
+        limits::DATA.check(section.size)?;
+        limits::STORED.check(self.stored)?;
         Ok(start)
     }
 }

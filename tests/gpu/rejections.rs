@@ -58,7 +58,7 @@ const CASES: &[(&str, &str)] = &[
     ("which the emulator does not know", "{s_sendmsg 1|}"),
     ("leaves the kernel's code", "s_branch {1|0}"),
     ("traps", "{s_trap 2|}"),
-    ("still running after 1000 steps", "s_branch {-1|0}"),
+    ("emulated steps is more than the limit of 1000", "s_branch {-1|0}"),
 ];
 
 fn kernel(name: &str, code: &str) -> String {

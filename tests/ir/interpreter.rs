@@ -45,7 +45,7 @@ fn what_has_no_meaning_is_an_error() {
         ("v9 -> v0\n call fn3()", Symbol, "%missing is not defined"),
         ("v9 -> v0\n call fn4()", Invalid, "%f is called as () fast"),
         ("v9 -> v0\n call_indirect sig3, v1()", Invalid, "not the address of a function"),
-        ("v9 -> v0\n jump block1\n block1:\n jump block1\n block2:", Limit, "1000 steps"),
+        ("v9 -> v0\n jump block1\n block1:\n jump block1\n block2:", Limit, "limit of 1000"),
     ] {
         let error = run(body).unwrap_err();
         assert!(error.kind() == kind && error.message().contains(cause), "{body}: {error:?}");

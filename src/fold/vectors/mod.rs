@@ -34,7 +34,7 @@ impl Folder {
             self.pass(input, func, needs, options, report);
             return Ok(());
         }
-        limits::check("lanes of vectors in a function", count_lanes(input), limits::LANES)?;
+        limits::LANES.check(count_lanes(input))?;
         needs.check_scalable(input)?;
         let mut whole = Function::new(input.name.clone(), input.signature.clone());
         self.pass_whole(input, &mut whole, needs, options, report);

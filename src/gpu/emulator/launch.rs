@@ -8,13 +8,11 @@ use super::waits::Waits;
 use super::wave::{AGPR, Register, State, VCC, VGPR, Wave};
 use crate::gpu::lanes::LANES;
 use crate::gpu::{self, Argument, Grid, hidden};
-use crate::{Error, ErrorKind, Result, limits};
+use crate::{Error, Result, limits};
 use std::rc::Rc;
 
 const KERNARGS: u64 = 0x10_0000_0000;
 const PACKET: u64 = 0x20_0000_0000;
-/// Bytes of scratch that a lane can have.
-const MOST_SCRATCH: usize = (1 << 17) - 16;
 /// A wave gives way after this many instructions, so that it can wait for another in a loop.
 const TURN: usize = 1024;
 
@@ -42,7 +40,7 @@ pub(super) fn run(
     step_limit: u64,
 ) -> Result<()> {
     grid.check(kernel.most_items, kernel.exact_size)?;
-    limits::check("bytes of scratch for a lane", kernel.scratch as usize, MOST_SCRATCH)?;
+    limits::PRIVATE_MEMORY.check(kernel.scratch)?;
     let (lds, lds_starts) = grid.lay_out_lds(kernel.lds, args)?;
     let mut kernargs = kernargs(kernel, grid, args, &lds_starts)?;
     let mut packet = hidden::dispatch_packet(grid, kernel.scratch, lds as u32);
@@ -139,10 +137,7 @@ impl Launch<'_> {
     fn step(&mut self, watched: &mut Watched, memory: &mut Memory) -> Result<()> {
         let (Watched { wave, waits, hazards }, kernel) = (watched, self.kernel);
         self.steps += 1;
-        if self.steps > self.step_limit {
-            let message = format!("still running after {} steps", self.step_limit);
-            return Err(Error::new(ErrorKind::Limit, message));
-        }
+        limits::EMULATOR_STEPS.at(self.step_limit).check(self.steps)?;
         let offset = wave.pc.wrapping_sub(kernel.entry);
         let slot = self.decoded.get_mut((offset / 4) as usize).filter(|_| offset % 4 == 0);
         let slot = slot.ok_or_else(|| Error::invalid("the wave leaves the kernel's code"))?;

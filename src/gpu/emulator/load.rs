@@ -86,7 +86,7 @@ fn segments(file: &File) -> Result<Vec<Segment>> {
     let headers = file.elf_program_headers().iter().filter(|h| h.p_type(LE) == elf::PT_LOAD);
     let segments = headers.map(|header| {
         total = total.saturating_add(header.p_memsz(LE).max(header.p_filesz(LE)));
-        limits::check_wide("bytes of emulated segments", total, limits::STORED)?;
+        limits::STORED.check(total)?;
         let stored = header.data(LE, file.data()).map_err(|()| malformed("it is cut short"))?;
         let mut bytes = stored.to_vec();
         bytes.resize(header.p_memsz(LE) as usize, 0);
@@ -167,7 +167,7 @@ fn kernel(note: &Tree, symbols: &FxHashMap<&str, (u64, u64)>, all: &[Segment]) -
     if rsrc1 & 0x008f_f000 != 0x008f_0000 || properties >> 16 != 0 {
         return Err(Error::unsupported(format!("`{name}` asks for a mode that is not emulated")));
     }
-    limits::check("bytes of kernel arguments", word(8) as usize, limits::KERNEL_ARGUMENTS)?;
+    limits::KERNEL_ARGUMENTS.check(word(8))?;
     let params = note.list(".args").iter().map(|arg| param(arg, word(8))).collect::<Option<_>>();
     let registers = ((rsrc1 & 63) as u16 + 1) * 8;
     let vgprs = registers.min(((rsrc3 & 63) as u16 + 1) * 4);

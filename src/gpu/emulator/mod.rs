@@ -41,7 +41,7 @@ impl Emulator {
     /// Loads a code object, as [`Object::elf`](crate::object::Object::elf) or a linker makes it.
     pub fn load(code_object: &[u8]) -> Result<Self> {
         let (segments, kernels) = load::read(code_object)?;
-        Ok(Self { segments, kernels, step_limit: 10_000_000 })
+        Ok(Self { segments, kernels, step_limit: crate::limits::EMULATOR_STEPS.most })
     }
 
     /// Makes a launch fail once its waves have run `steps` instructions in all. The default is 10

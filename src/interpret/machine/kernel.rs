@@ -144,7 +144,7 @@ impl<'a> Item<'a> {
 impl<'a> Launch<'a> {
     fn group(&mut self, program: &'a Interpreter<'a>, id: [u32; 3]) -> Result<()> {
         let values = self.func.nodes.len().saturating_mul(self.grid.items());
-        limits::check("values in one work-group", values, limits::INTERPRETER_VALUES)?;
+        limits::INTERPRETER_VALUES.check(values)?;
         self.group = id;
         let mut items = Vec::new();
         for number in 0..self.grid.items() {

@@ -13,12 +13,11 @@ impl Module {
         for (alias, _) in &self.aliases {
             let chain = std::iter::successors(Some(alias), |a| by_name.get(&a.target).copied());
             let start = (&alias.target, 0i64);
-            let (root, offset) = (chain.take(limits::ALIASES))
+            let (root, offset) = (chain.take(limits::ALIASES.most as usize))
                 .fold(start, |(_, offset), next| (&next.target, offset.wrapping_add(next.offset)));
             if by_name.contains_key(root) {
-                let (name, most) = (Name(&alias.name), limits::ALIASES);
-                let message = format!("the alias {name} leads through more than {most} aliases");
-                return Err(Error::new(ErrorKind::Limit, message).help("look for a cycle"));
+                let error = limits::ALIASES.refusal(limits::ALIASES.most + 1);
+                return Err(error.in_function(Name(&alias.name)));
             }
             roots.push((root, offset));
         }
@@ -70,8 +69,8 @@ impl Data {
         if !align.is_power_of_two() {
             return Err(Error::invalid(format!("the alignment {align} is not a power of two")));
         }
-        limits::check("bytes of alignment", align as usize, limits::DATA_ALIGNMENT)?;
-        limits::check_wide("bytes of data", size, limits::ZEROS)?;
+        limits::DATA_ALIGNMENT.check(align)?;
+        limits::DATA.check(size)?;
         if self.bytes.len() as u64 > size {
             return Err(Error::invalid(format!("the contents are longer than the size, {size}")));
         }

@@ -105,7 +105,7 @@ pub(super) fn data(id: DataId, declared: &DataDeclaration, from: &DataDescriptio
 }
 
 fn alignment(bytes: u64) -> Result<u32> {
-    limits::check_wide("bytes of alignment", bytes, limits::DATA_ALIGNMENT as u64)?;
+    limits::DATA_ALIGNMENT.check(bytes)?;
     Ok(bytes.next_power_of_two() as u32)
 }
 
@@ -123,7 +123,7 @@ pub(super) fn machine_code(
     bytes: &[u8],
     relocs: &[ModuleReloc],
 ) -> Result<(Code, Vec<Reference>)> {
-    limits::check("bytes of code", bytes.len(), limits::CODE)?;
+    limits::CODE.check(bytes.len())?;
     let mut code =
         Code::empty(&Function::new(symbol(&id.into()).0, Signature::new(&[], &[])), target);
     (code.bytes, code.text_len, code.align) = (bytes.into(), bytes.len() as u32, alignment(align)?);

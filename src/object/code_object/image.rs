@@ -25,7 +25,7 @@ impl Part {
 
     fn reserve(&mut self, size: u64, align: u32) -> Result<u64> {
         let start = (self.bytes.len() as u64).next_multiple_of(align.into());
-        limits::check_wide("bytes in one object", start + size, limits::STORED)?;
+        limits::STORED.check(start + size)?;
         self.bytes.resize((start + size) as usize, 0);
         self.align = self.align.max(align.into());
         Ok(start)
@@ -74,7 +74,7 @@ impl Image {
             part.address = end.next_multiple_of(part.align.max(least));
             end = part.end();
         }
-        limits::check_wide("bytes in one object", end, limits::STORED)?;
+        limits::STORED.check(end)?;
         let mut image = Self { parts, symbols, pointers: Vec::new() };
         image.fill_code(layout)?;
         image.fill_data(layout);

@@ -37,7 +37,8 @@ impl<'a> Reader<'a, '_> {
             } else {
                 return Err(self.text.unexpected("a declaration or a block"));
             }
-            limits::check("values in a function", self.func.nodes.len(), limits::VALUES)
+            limits::VALUES
+                .check(self.func.nodes.len())
                 .map_err(|error| self.text.place(mark, error))?;
         }
         Ok(())

@@ -16,10 +16,12 @@ const OLD_REGIONS: [&str; 3] = ["heap", "table", "vmctx"];
 impl Cursor<'_> {
     pub(super) fn ty(&mut self) -> Result<Type> {
         self.eat_with(Type::from_name).ok_or_else(|| {
-            self.expected("a type").help(format!(
-                "use i8 to i128, f16 to f128, or a vector of up to {} lanes like i32x4, i1x4 or i32x4xN",
-                Type::MAX_LANES
-            ))
+            let lanes = self.peek_word().split('x').nth(1).and_then(|it| it.parse::<u64>().ok());
+            match lanes.map(|lanes| limits::VECTOR.check(lanes)) {
+                Some(Err(error)) => self.place(self.mark(), error),
+                _ => (self.expected("a type"))
+                    .help("use i8 to i128, f16 to f128, or a vector like i32x4, i1x4 or i32x4xN"),
+            }
         })
     }
 
@@ -85,7 +87,12 @@ impl Reader<'_, '_> {
         if !self.text.eat_word("explicit_slot") {
             return Err(self.text.expected("`explicit_slot`"));
         }
-        let size: u32 = self.text.integer_as("a slot's size")?;
+        let (start, is_negative) = (self.text.mark(), self.text.peek(0) == b'-');
+        let size = self.text.integer()?;
+        let size = u32::try_from(size).map_err(|_| match is_negative {
+            true => self.text.error(start, format!("a slot's size cannot be {size}")),
+            false => self.text.place(start, limits::FRAME.refusal(size as u64)),
+        })?;
         let mut align = if size > 8 { 16 } else { 8 };
         while self.text.eat(b',') {
             let known = |word: &str| ["key", "align"].iter().position(|&flag| flag == word);
@@ -174,7 +181,8 @@ impl Reader<'_, '_> {
 
     fn add_region(&mut self, id: u32, description: &str) -> Result<u32> {
         self.func.regions.push(RegionData { id, description: description.into() });
-        limits::check("alias regions", self.func.regions.len(), MemFlags::MAX_REGIONS)
+        limits::REGIONS
+            .check(self.func.regions.len())
             .map_err(|error| self.text.place(self.text.mark(), error))?;
         Ok(self.func.regions.len() as u32 - 1)
     }

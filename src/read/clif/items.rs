@@ -104,7 +104,7 @@ impl Cursor<'_> {
         self.expect(b'=')?;
         (data.writable, data.thread_local) = (self.eat_word("writable"), self.eat_word("tls"));
         (data.size, data.line) = (self.number("size")?, start.line);
-        limits::check_wide("bytes of data", data.size, limits::ZEROS).map_err(|e| data.blame(e))?;
+        limits::DATA.check(data.size).map_err(|e| data.blame(e))?;
         if self.eat(b',') {
             data.align = self.number("align")?;
         }

@@ -98,7 +98,7 @@ impl File {
     }
 
     fn read_until(text: &str, first_error: bool) -> Result<Self> {
-        limits::check("bytes of text", text.len(), limits::TEXT)?;
+        limits::TEXT.check(text.len())?;
         let text = &mut Cursor::new(text.trim_start_matches('\u{feff}'));
         let (mut directives, mut definitions, mut items) = (vec![], vec![], Items::default());
         while !text.is_at_end() {

@@ -189,7 +189,7 @@ pub(super) fn alignment(align: u64) -> Result<u32> {
     if !align.is_power_of_two() {
         return Err(Error::invalid(format!("the alignment {align} is not a power of two")));
     }
-    limits::check("bytes of alignment", align as usize, limits::ALIGNMENT)?;
+    limits::ALIGNMENT.check(align)?;
     Ok(align as u32)
 }
 
@@ -282,7 +282,7 @@ impl<'a> Parser<'a> {
     pub fn attributes(&mut self, list: &mut Attributes<'a>) -> Result<()> {
         while let Some(attribute) = self.attribute()? {
             list.push(attribute);
-            limits::check("attributes in a list", list.len(), limits::ATTRIBUTES)?;
+            limits::ATTRIBUTES.check(list.len())?;
         }
         Ok(())
     }

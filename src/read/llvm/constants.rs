@@ -301,7 +301,7 @@ impl<'a> Parser<'a> {
             };
             address = fold_binary(IntOp::Add, Ty::I64, address, offset);
             steps += 1;
-            crate::limits::check("indices in a constant", steps, crate::limits::NESTING)?;
+            crate::limits::INDICES.check(steps)?;
         }
         Ok((base, address))
     }

@@ -193,7 +193,7 @@ impl<'a> Parser<'a> {
         let (start, end) = (at as usize, at as usize + last + 1);
         if end > data.bytes.len() {
             self.data_bytes += end - data.bytes.len();
-            limits::check("bytes of initialised data", self.data_bytes, limits::CODE)?;
+            limits::INITIALISED.check(self.data_bytes)?;
             data.bytes.resize(end, 0);
         }
         data.bytes[start..end].iter_mut().zip(bytes).for_each(|(old, new)| *old |= new);
@@ -243,7 +243,7 @@ impl<'a> Parser<'a> {
     /// Defines an alias, whose aliasee is next, as a place in what is not itself an alias.
     pub fn alias(&mut self, id: SymbolId, ty: Ty) -> Result<()> {
         let mut offset = 0i64;
-        for _ in 0..limits::NESTING {
+        for _ in 0..limits::NESTING.most {
             let Constant::Address(target, more) = self.constant(Ty::PTR)? else { break };
             offset = offset.wrapping_add(more);
             let (name, binding) =

@@ -3,9 +3,6 @@
 use super::types::{Shape, Ty, Types};
 use crate::{Error, Result, limits};
 
-/// Sizes are refused from here on, so that sums of a few of them cannot overflow.
-const MAX_SIZE: u64 = 1 << 61;
-
 /// The alignments that a module asks for.
 pub(super) struct DataLayout {
     /// A letter for the kind of type, a size in bits, and an alignment in bytes. The last row for
@@ -33,7 +30,7 @@ impl DataLayout {
         if text.is_empty() {
             return Ok(Self::default());
         }
-        limits::check("bytes of data layout", text.len(), 1024)?;
+        limits::DATA_LAYOUT.check(text.len())?;
         let mut layout = Self::aligning(&[(64, 4)]);
         for item in text.split('-') {
             let malformed = || Error::invalid(format!("`{item}` has no meaning in a data layout"));
@@ -59,7 +56,7 @@ impl DataLayout {
                 _ => return Err(malformed()),
             };
             let align = (number()? / 8).max(1);
-            if !align.is_power_of_two() || align > limits::ALIGNMENT as u64 {
+            if !align.is_power_of_two() || align > limits::ALIGNMENT.most {
                 return Err(malformed());
             }
             layout.alignments.push((kind.as_bytes()[0], key, align));
@@ -124,11 +121,7 @@ impl Types<'_> {
     }
 
     fn lay_out(&mut self, ty: Ty, outer: usize) -> Result<Layout> {
-        let too_deep = |depth| {
-            limits::check("levels of nested types", depth, limits::NESTING)
-                .map_err(|error| error.help("a structure can hold itself only through a pointer"))
-        };
-        too_deep(outer)?;
+        limits::NESTING.check(outer)?;
         let leaf = |bits: u64, align: Option<u64>| {
             let stored = bits.div_ceil(8);
             let align = align.unwrap_or(stored.next_power_of_two());
@@ -157,8 +150,8 @@ impl Types<'_> {
             Shape::Foreign(_) => return Err(self.refusal(ty)),
             _ => return Err(Error::invalid(format!("`{}` has no size", self.show(ty)))),
         };
-        too_deep(layout.depth)?;
-        limits::check("bytes in a type", layout.size as usize, MAX_SIZE as usize)?;
+        limits::NESTING.check(layout.depth)?;
+        limits::TYPE.check(layout.size)?;
         self.entry_mut(ty).layout = Some(layout);
         Ok(layout)
     }
@@ -188,7 +181,7 @@ impl Types<'_> {
             let align = if packed { 1 } else { one.align };
             let offset = all.size.next_multiple_of(align);
             members.push(Member { ty: field, offset, first_part: all.parts });
-            all.size = (offset + one.size).min(MAX_SIZE + 1);
+            all.size = (offset + one.size).min(limits::TYPE.most + 1);
             all.parts = all.parts.saturating_add(one.parts);
             (all.align, all.depth) = (all.align.max(align), all.depth.max(one.depth + 1));
             (all.scalable, all.wide) = (one.scalable, all.wide || one.wide);
@@ -224,8 +217,7 @@ impl Types<'_> {
             return Ok(0);
         }
         let parts = self.layout(ty)?.parts as usize;
-        limits::check("scalars in an aggregate value", parts, limits::PARAMS)
-            .map_err(|error| error.help("keep it in memory, and copy it with `llvm.memcpy`"))?;
+        limits::AGGREGATE.check(parts)?;
         Ok(parts)
     }
 

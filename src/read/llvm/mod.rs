@@ -61,7 +61,7 @@ impl Reader {
 
     /// Reads and verifies a module, and fails on the first error.
     pub fn read(&self, text: &str) -> Result<Module> {
-        limits::check("bytes of text", text.len(), limits::TEXT)?;
+        limits::TEXT.check(text.len())?;
         let mut parser = Parser::new(text.strip_prefix('\u{feff}').unwrap_or(text));
         parser.outline()?;
         self.skipped.iter().try_for_each(|name| parser.skip_function(name))?;
@@ -136,7 +136,7 @@ impl<'a> Parser<'a> {
 
     /// Runs `read` one level deeper. All recursion over the text goes through here.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        limits::check("levels of nested types or constants", self.depth + 1, limits::NESTING)?;
+        limits::NESTING.check(self.depth + 1)?;
         self.depth += 1;
         let result = read(self);
         self.depth -= 1;

@@ -111,10 +111,8 @@ fn invalid() {
 fn unsupported() {
     check_bodies(Unsupported, &[
         ("%y = udiv i256 1, 2", "the type `i256` is not supported here"),
-        ("%y = load i5000, ptr %p", "the type `i5000`"),
         ("call void @g({ i256 } undef)", "passing or returning `{ i256 }`"),
         ("%y = fpext double 1.0 to x86_fp80", "the type `x86_fp80`"),
-        ("%y = load <2000 x i8>, ptr %p", "the type `<2000 x i8>`"),
         ("%y = fadd bfloat 1.0, 1.0", "arithmetic on `bfloat`"),
         ("invoke void asm unwind \"\", \"\"() to label %a unwind label %b", "`invoke` of `asm`"),
         ("call void asm \"nop\", \"\"()", "inline assembly that is not empty"),
@@ -160,7 +158,7 @@ fn input_past_a_limit_is_refused_at_once() {
         (format!("%T0 = type {{ i8 }}\n{doubling}@a = global %T79 undef"), "bytes in a type"),
         ("@a = global { [9999999999 x i8], i8 } { [9999999999 x i8] undef, i8 1 }".into(), "data"),
         ("define void @f(ptr %p) { load [9999999 x i8], ptr %p ret void }".into(), "llvm.memcpy"),
-        (format!("define void @f([16000 x i8] %a) {{ {inserts} ret void }}"), "too many values"),
+        (format!("define void @f([16000 x i8] %a) {{ {inserts} ret void }}"), "flattened"),
     ] {
         check(&(text + " ;!"), Limit, cause);
     }

@@ -133,7 +133,7 @@ impl<'a> Body<'a, '_> {
         if ty != Ty::METADATA {
             let operand = self.operand(ty)?;
             self.evaluate(ty, &operand, &mut call.values)?;
-            limits::check("values in a call", call.values.len(), 2 * limits::RECORDED)?;
+            limits::CALL.check(call.values.len())?;
         } else if self.p.text.peek(0) == b'!' {
             self.p.skip_metadata()?;
         } else {

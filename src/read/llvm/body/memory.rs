@@ -98,7 +98,7 @@ impl Body<'_, '_> {
         let fixed = count.map_or(Some(1), |count| self.known(count));
         if let Some(count) = fixed.filter(|_| self.s.flow.is_in_entry()) {
             let size = each.saturating_mul(count).max(1);
-            limits::check("bytes of frame", size as usize, limits::FRAME)?;
+            limits::FRAME.check(size)?;
             let slot = self.b.stack_slot(size as u32, align);
             self.slots.push(slot);
             return Ok(single(pointer, self.b.stack_addr(slot, 0)));

@@ -36,7 +36,7 @@ use super::{Parser, unsupported};
 use crate::ir::{
     Builder, FuncRef, Function, Global, Node, Position, SigRef, Signature, StackSlot, Value,
 };
-use crate::{Error, ErrorKind, Result, limits};
+use crate::{Error, Result, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::borrow::Cow;
@@ -279,11 +279,8 @@ impl<'a> Body<'a, '_> {
     /// A few words can stand for thousands of values, so their number is tied to the text's size.
     #[inline]
     fn check_size(&self) -> Result<()> {
-        if self.s.values_made + self.size() <= limits::FLATTENED + self.p.text.text_len() {
-            return Ok(());
-        }
-        Err(Error::new(ErrorKind::Limit, "aggregates and vectors flatten to too many values")
-            .help("keep large aggregates in memory, and copy them with `llvm.memcpy`"))
+        let most = limits::FLATTENED.most + self.p.text.text_len() as u64;
+        limits::FLATTENED.at(most).check(self.s.values_made + self.size())
     }
 
     fn finish(mut self, mut settings: settings::Settings) -> Result<Function> {

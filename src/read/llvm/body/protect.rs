@@ -69,7 +69,7 @@ impl Body<'_, '_> {
             (size, align) = (size + data.size as usize, align.max(data.align));
         }
         let end = size.next_multiple_of(8);
-        limits::check("bytes of frame", end + 8, limits::FRAME)?;
+        limits::FRAME.check(end + 8)?;
         let merged = self.b.stack_slot(end as u32 + 8, align);
         for node in self.b.func.nodes.iter_mut().filter(|node| node.op == Opcode::StackAddr) {
             if let Some(offset) = offsets[node.get::<StackSlot>().index()] {

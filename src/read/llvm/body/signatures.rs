@@ -34,7 +34,7 @@ impl<'a> Parser<'a> {
         for (index, (ty, passing)) in params.enumerate() {
             let start = signature.params.len();
             self.add_params(ty, &passing, &mut signature.params)?;
-            limits::check("parameters or results", signature.params.len(), limits::PARAMS)?;
+            limits::PARAMS.check(signature.params.len())?;
             if let (Shape::Array { .. }, parts @ [_, ..]) =
                 (self.types.shape(ty), &mut signature.params[start..])
                 && parts.iter().all(|part| *part == parts[0])
@@ -64,7 +64,7 @@ impl<'a> Parser<'a> {
         }
         if let Some(pointee) = passing.by_value {
             let layout = self.types.layout(pointee)?;
-            limits::check("bytes in a `byval`", layout.size as usize, limits::BY_VALUE)?;
+            limits::BY_VALUE.check(layout.size)?;
             let align = passing.stack_align.or(passing.align).map_or(layout.align, u64::from);
             params.extend([Param::by_value(layout.size as u32, alignment(align)?)]);
         } else if passing.struct_return {

@@ -210,7 +210,9 @@ impl<'a> Types<'a> {
     #[inline]
     pub fn wide_bits(&self, ty: Ty) -> Option<u32> {
         match *self.shape(ty) {
-            Shape::Int(bits) if bits > WIDEST && bits <= limits::INTEGER => Some(bits),
+            Shape::Int(bits) if bits > WIDEST && u64::from(bits) <= limits::INTEGER.most => {
+                Some(bits)
+            }
             _ => None,
         }
     }
@@ -227,12 +229,15 @@ impl<'a> Types<'a> {
                      compared, resized and combined bit by bit",
                 )
             }
-            Shape::Int(_) => refusal.help(format!("integers have up to {} bits", limits::INTEGER)),
-            Shape::Vector { .. } => refusal.help(format!(
-                "a vector has up to {} lanes of up to 128 bits; if it is scalable, their number is a \
-                 power of two from 2 on",
-                Type::MAX_LANES
-            )),
+            &Shape::Int(bits) if bits > WIDEST => limits::INTEGER.refusal(bits.into()),
+            Shape::Int(_) => refusal,
+            &Shape::Vector { count, .. } if count > Type::MAX_LANES => {
+                limits::VECTOR.refusal(count.into())
+            }
+            Shape::Vector { .. } => refusal.help(
+                "lanes have up to 128 bits; if the vector is scalable, their number is a power of \
+                 two from 2 on",
+            ),
             Shape::Foreign(_) => refusal,
             _ => Error::invalid(format!("a scalar or a vector is needed here, not `{name}`")),
         }

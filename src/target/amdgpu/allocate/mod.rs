@@ -74,11 +74,7 @@ impl Allocator {
         kernel.vgprs = taken.count(Bank::Vector).max(1);
         kernel.agprs = taken.count(Bank::Accumulator);
         kernel.private_bytes = if slots > first_slot { slots * 4 } else { program.private_bytes };
-        limits::check(
-            "bytes of private memory",
-            kernel.private_bytes as usize,
-            limits::PRIVATE_MEMORY,
-        )
+        limits::PRIVATE_MEMORY.check(kernel.private_bytes)
     }
 
     /// Allocates SGPRs, on the wave's flow.

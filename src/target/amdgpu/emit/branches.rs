@@ -181,7 +181,7 @@ pub(super) fn assemble(
             put(&Inst::new(Op::SNop, &[], &[]), Form::Own, &mut bodies);
         }
         put_body((program, block), options.explain.then_some(func), code, &mut bodies)?;
-        limits::check("bytes of code", bodies.len(), limits::CODE)?;
+        limits::CODE.check(bodies.len())?;
         sizes.push(bodies.len() - start);
         branches_of(program, block, &mut branches);
     }

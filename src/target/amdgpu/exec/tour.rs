@@ -96,7 +96,7 @@ impl<'a> Tour<'a> {
         });
         for (index, stop) in stops.iter().enumerate() {
             let Some(way) = tour.gather(index) else { continue };
-            limits::check("nested divergent branches", way.waiting.len(), limits::DIVERGENCE)?;
+            limits::DIVERGENCE.check(way.waiting.len())?;
             match stop.place {
                 Place::Block(block) => tour.block(way, index, block),
                 Place::Latch(header) => tour.latch(way, header),

@@ -139,7 +139,7 @@ impl State {
                 end = end.next_multiple_of(func.slots[slot].align.into());
                 self.slot_offsets[slot] = end as u32;
                 end += u64::from(func.slots[slot].size);
-                limits::check_wide("bytes of private memory", end, limits::PRIVATE_MEMORY as u64)?;
+                limits::PRIVATE_MEMORY.check(end)?;
             }
         }
         Ok(end.next_multiple_of(4) as u32)

@@ -42,7 +42,7 @@ impl<'a> Parser<'a> {
             (Some(whole), _) => {
                 let layout = self.types.layout(whole)?;
                 let size = layout.size as usize;
-                limits::check("bytes of kernel arguments", size, limits::KERNEL_ARGUMENTS)?;
+                limits::KERNEL_ARGUMENTS.check(size)?;
                 let align = passing.align.map_or(layout.align, u64::from);
                 Param::by_value(size as u32, alignment(align)?)
             }
