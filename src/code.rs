@@ -73,6 +73,11 @@ impl Code {
         &self.bytes
     }
 
+    /// The symbol of each reference that a linker must fill in, in address order.
+    pub fn symbols(&self) -> impl Iterator<Item = &str> {
+        self.relocations.iter().map(|relocation| &*relocation.symbol)
+    }
+
     /// How far the prologue lowers the stack pointer, not counting any realignment.
     pub fn frame_size(&self) -> u32 {
         self.frame_size

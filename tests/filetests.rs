@@ -1,96 +1,121 @@
-//! One test for each file under `filetests/`, judged by `eyot test`; and one that they fire every rule.
+//! One test for each file under `filetests/`, and two of the rules that they cover.
+//!
+//! A single `eyot test --json` judges them all, and each test waits for its own line of that.
 
+#[path = "../src/bin/eyot/filetest/search.rs"]
+mod search;
 mod support;
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::{Condvar, Mutex};
+use serde_json::Value;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::{Arc, Mutex};
 
-/// What the files that have been tested so far come to.
-struct Coverage {
-    files: usize,
-    has_skips: bool,
-    /// The rules that none has fired.
-    idle: Option<BTreeSet<String>>,
+/// The names under which `--coverage` reports.
+const COVERAGE: [&str; 2] = ["every rule fires", "every rule is executed"];
+
+/// The command, which starts when a report is first wanted, and the reports that it has given.
+struct Runner {
+    command: Command,
+    started: Option<(Child, BufReader<ChildStdout>)>,
+    reports: Vec<Value>,
 }
 
-static COVERAGE: Mutex<Coverage> = Mutex::new(Coverage { files: 0, has_skips: false, idle: None });
-static TESTED: Condvar = Condvar::new();
+impl Runner {
+    fn report(&mut self, name: &str) -> Result<Value, Failed> {
+        loop {
+            if let Some(report) = self.reports.iter().find(|report| report["name"] == name) {
+                return Ok(report.clone());
+            }
+            let line = self.next_line()?;
+            self.reports.push(serde_json::from_str(&line)?);
+        }
+    }
+
+    fn next_line(&mut self) -> Result<String, Failed> {
+        let (child, output) = match &mut self.started {
+            Some(started) => started,
+            None => {
+                let mut child =
+                    self.command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+                let output = child.stdout.take().ok_or("eyot has no output")?;
+                // Through a pipe it shows no progress, which would garble the list of tests.
+                let mut errors = child.stderr.take().ok_or("eyot has no output")?;
+                std::thread::spawn(move || std::io::copy(&mut errors, &mut std::io::stderr()));
+                self.started.insert((child, BufReader::new(output)))
+            }
+        };
+        let mut line = String::new();
+        match output.read_line(&mut line)? {
+            0 => Err(format!("eyot test ended before this test ({})", child.wait()?).into()),
+            _ => Ok(line),
+        }
+    }
+}
 
 fn main() -> std::io::Result<()> {
-    let mut files = Vec::new();
-    search(Path::new("filetests"), &mut files)?;
+    let arguments = Arguments::from_args();
+    let command = Command::new(env!("CARGO_BIN_EXE_eyot"));
+    let runner = Arc::new(Mutex::new(Runner { command, started: None, reports: Vec::new() }));
+
+    let files = search::search(Path::new("filetests"))?;
     assert!(!files.is_empty(), "there are no filetests");
-    files.sort();
-    let trial =
-        |file: PathBuf| Trial::ignorable_test(file.display().to_string(), move || test(&file));
-    let (arguments, count) = (Arguments::from_args(), files.len());
-    let mut trials: Vec<_> = files.into_iter().map(trial).collect();
-    let has_all = !trials.iter().any(|trial| arguments.is_filtered_out(trial));
-    // Trials start in order, so every file is under way by the time that this one waits for them.
-    trials.push(Trial::ignorable_test("every_rule_fires", move || match has_all {
-        true => check_coverage(count),
-        false => Ok(Completion::ignored_with("it needs all the files in one run")),
-    }));
+    let file_trials = files.iter().map(|file| {
+        let (name, runner) = (file.display().to_string(), runner.clone());
+        Trial::ignorable_test(name.clone(), move || judge_file(&runner.lock()?.report(&name)?))
+    });
+    let coverage_trials = COVERAGE.map(|name| {
+        let runner = runner.clone();
+        Trial::ignorable_test(name.replace(' ', "_"), move || {
+            judge_coverage(&mut *runner.lock()?, name)
+        })
+    });
+    let mut trials: Vec<_> = file_trials.collect();
+
+    // Coverage needs every file, whichever of them are wanted as tests.
+    let is_wanted = |trial: &Trial| !arguments.is_filtered_out(trial);
+    let wants_coverage = coverage_trials.iter().any(is_wanted);
+    let needed = trials.iter().filter(|trial| wants_coverage || is_wanted(trial));
+    if let Ok(Runner { command, .. }) = runner.lock().as_deref_mut() {
+        command.args(["test", "--json", "--verbose"]).args(wants_coverage.then_some("--coverage"));
+        command.args(needed.map(Trial::name));
+        command.envs(arguments.test_threads.map(|count| ("RAYON_NUM_THREADS", count.to_string())));
+    }
+    trials.extend(coverage_trials);
     libtest_mimic::run(&arguments, trials).exit()
 }
 
-fn check_coverage(files: usize) -> Result<Completion, Failed> {
-    let coverage = TESTED.wait_while(COVERAGE.lock()?, |coverage| coverage.files < files)?;
-    match &coverage.idle {
-        Some(idle) if idle.is_empty() => Ok(Completion::Completed),
-        _ if coverage.has_skips => support::missing("some files were skipped"),
-        idle => Err(Vec::from_iter(idle.iter().flatten().cloned()).join("\n").into()),
-    }
-}
-
-fn note_tested(rules: BTreeSet<&str>, has_skips: bool) {
-    let mut coverage = COVERAGE.lock().unwrap();
-    if !rules.is_empty() {
-        let all = || rules.iter().map(|&rule| rule.to_owned()).collect();
-        coverage.idle.get_or_insert_with(all).retain(|rule| rules.contains(rule.as_str()));
-    }
-    coverage.has_skips |= has_skips;
-    coverage.files += 1;
-    TESTED.notify_all();
-}
-
-fn search(folder: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
-    for entry in folder.read_dir()? {
-        let path = entry?.path();
-        if path.is_dir() {
-            search(&path, files)?;
-        } else if path.extension().is_some_and(|e| e == "clif" || e == "ll") {
-            files.push(path);
-        }
-    }
-    Ok(())
-}
-
 /// Only a missing tool excuses a skip: our own tests use nothing that eyot lacks.
-fn test(file: &Path) -> Result<Completion, Failed> {
-    let mut eyot = Command::new(env!("CARGO_BIN_EXE_eyot"));
-    let output = eyot.args(["test", "--verbose", "--coverage"]).arg(file).output();
-    let text = output.map_or_else(
-        |error| error.to_string(),
-        |output| String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned(),
-    );
-    let (idle, report): (Vec<_>, Vec<_>) =
-        text.lines().partition(|line| line.starts_with("never fired: "));
-    // No one file fires every rule, and that is the one failure.
-    let has_passed = report.last().is_some_and(|counts| counts.contains(" passed, 1 failed, "))
-        && !idle.is_empty();
-    let report = report.join("\n");
-    let skips = report.lines().filter_map(|line| line.strip_prefix("skipped ")?.split_once(": "));
-    let reasons: Vec<_> = skips.map(|(_, reason)| reason).collect();
-    note_tested(idle.into_iter().collect(), !reasons.is_empty());
-    if !has_passed || !reasons.iter().all(|reason| reason.ends_with("is not installed")) {
-        Err(report.into())
+fn judge_file(report: &Value) -> Result<Completion, Failed> {
+    let reasons = skips(report);
+    if report["failed"] != 0 || !reasons.iter().all(|reason| reason.ends_with("is not installed")) {
+        Err(failure(report))
     } else if reasons.is_empty() {
         Ok(Completion::Completed)
     } else {
         support::missing(&reasons.join(", "))
     }
+}
+
+fn judge_coverage(runner: &mut Runner, name: &str) -> Result<Completion, Failed> {
+    let report = runner.report(name)?;
+    if report["failed"] == 0 {
+        Ok(Completion::Completed)
+    } else if runner.reports.iter().any(|report| !skips(report).is_empty()) {
+        support::missing("some files were skipped")
+    } else {
+        Err(failure(&report))
+    }
+}
+
+/// The reasons for which tests were skipped.
+fn skips(report: &Value) -> Vec<&str> {
+    let reasons = report["skipped"].as_object().expect("a report lists its skips");
+    reasons.keys().map(String::as_str).collect()
+}
+
+fn failure(report: &Value) -> Failed {
+    report["text"].as_str().unwrap_or_default().into()
 }

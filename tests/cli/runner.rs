@@ -1,6 +1,7 @@
 //! `eyot test`: above all, that it fails when it should.
 
 use crate::{ARCHES, Ended, Folder, Tests, tests};
+use std::collections::BTreeSet;
 
 pub const TESTS: Tests = &tests![
     run_lines_count_once_each,
@@ -12,10 +13,14 @@ pub const TESTS: Tests = &tests![
     only_what_eyot_lacks_is_skipped,
     a_missing_tool_skips_except_in_ci,
     folders_are_searched_and_targets_filter,
+    json_has_a_line_for_each_report,
     coverage_lists_idle_rules,
+    coverage_wants_a_checked_result,
 ];
 pub const EMULATED: Tests = &tests![
     machine_code_is_judged,
+    coverage_follows_only_calls_that_remain,
+    coverage_starts_from_what_a_driver_calls,
     a_wrong_name_is_read_as_cranelift_reads_it,
     a_disaster_fails_only_its_own_line
 ];
@@ -192,14 +197,98 @@ fn folders_are_searched_and_targets_filter(folder: &Folder) {
     folder.eyot("test . --target vax").refused(&["vax"]);
 }
 
+fn json_has_a_line_for_each_report(folder: &Folder) {
+    folder.write("a.clif", ["test interpret", DIVIDE, RIGHT, WRONG].join("\n"));
+    folder.write("b.clif", ["test compile\ntarget s390x", DIVIDE].join("\n"));
+    let output = folder.eyot("test a.clif b.clif --json --coverage").expect(1, &[]);
+    let lines = output.lines().map(|line| serde_json::from_str(line).unwrap());
+    let [a, b, fires, executed] = &lines.collect::<Vec<serde_json::Value>>()[..] else {
+        panic!("{output}")
+    };
+    assert!(a["name"] == "a.clif" && a["passed"] == 4 && a["failed"] == 5, "{a}");
+    assert!(a["text"].as_str().unwrap().contains("FAIL a.clif:14"), "{a}");
+    assert_eq!(b["skipped"]["the file names no target that eyot has"], 1);
+    assert!(fires["name"] == "every rule fires" && fires["failed"] == 1);
+    assert!(executed["name"] == "every rule is executed" && executed["passed"] == 1);
+}
+
 fn coverage_lists_idle_rules(folder: &Folder) {
     folder.write("t.clif", ["test compile\ntarget riscv64", DIVIDE].join("\n"));
-    let report = folder.eyot("test t.clif --coverage").expect(1, &["1 passed, 1 failed"]);
+    let report = folder.eyot("test t.clif --coverage").expect(1, &["1 passed, 2 failed"]);
     let idle = report.matches("never fired: ").count();
     assert!(0 < idle && idle < eyot::Rule::all().len() && report.contains("isle/aarch64/"));
+    assert_eq!(idle + report.matches("never executed: ").count(), eyot::Rule::all().len());
     let report =
         folder.eyot("test t.clif --coverage --target riscv64").expect(1, &["isle/riscv64/"]);
-    assert!(!report.contains("isle/aarch64/"));
+    assert!(!report.contains("isle/aarch64/") && !report.contains("isle/amdgpu/"));
+}
+
+/// Tests a file, and asserts where the rules that are never executed fired, as `LINE for SETUP`.
+#[track_caller]
+fn unexecuted(folder: &Folder, parts: &[&str], expected: &[&str]) {
+    folder.write("t.clif", parts.join("\n"));
+    let report = folder.eyot("test t.clif --coverage").expect(1, &["fired rules were executed"]);
+    let gaps = report.lines().filter(|line| line.starts_with("never executed: "));
+    let places: BTreeSet<_> =
+        gaps.map(|gap| gap.split_once("fired at t.clif:").unwrap().1).collect();
+    assert_eq!(Vec::from_iter(places), expected, "{}", parts.join("\n"));
+}
+
+/// It takes rules that `DIVIDE` does not, both to fold and to lower.
+const SQUARE: &str = "function %square(i32) -> i32 {
+block0(v0: i32):
+    v1 = band v0, v0
+    v2 = imul v1, v1
+    return v2
+}";
+
+fn coverage_wants_a_checked_result(folder: &Folder) {
+    let (folds, run) = ("test optimize\ntarget riscv64", "; run: %divide(7, 2) == 3");
+    unexecuted(folder, &[folds, DIVIDE, run], &[]);
+    unexecuted(folder, &[folds, DIVIDE, "; run: %divide(7, 0) traps int_divz"], &[]);
+    for weak in ["", "; print: %divide(7, 2)", "; run: %divide(7, 2) != 4", WRONG] {
+        unexecuted(folder, &[folds, DIVIDE, weak], &["3 for riscv64 -O2"]);
+    }
+    unexecuted(folder, &[folds, DIVIDE, run, SQUARE], &["11 for riscv64 -O2"]);
+    // The interpreter runs the function as it was written, and not what the rules made of it.
+    let compiles = "test interpret\ntest compile\ntarget riscv64";
+    unexecuted(folder, &[compiles, DIVIDE, run], &["4 for riscv64 -O0"]);
+}
+
+fn coverage_follows_only_calls_that_remain(folder: &Folder) {
+    let header = "test run\ntarget riscv64";
+    let caller = |condition: &str| {
+        format!(
+            "function %caller(i32) -> i32 {{
+                fn0 = %square(i32) -> i32
+            block0(v0: i32):
+                v1 = iconst.i32 0
+                brif {condition}, block1, block2
+            block1:
+                v2 = call fn0(v0)
+                return v2
+            block2:
+                return v0
+            }}
+            ; run: %caller(1) == 1"
+        )
+    };
+    unexecuted(folder, &[header, SQUARE, &caller("v0")], &[]);
+    unexecuted(folder, &[header, SQUARE, &caller("v1")], &["3 for riscv64 -O0"]);
+}
+
+fn coverage_starts_from_what_a_driver_calls(folder: &Folder) {
+    let file = ["test run\ntarget riscv64", SQUARE, DIVIDE];
+    let driver = |result: &str| {
+        let declared = "int square(int), divide(int, int);";
+        folder.write("t.main.c", format!("{declared} int main(void) {{ return {result}; }}"));
+    };
+    driver("square(3) != divide(18, 2)");
+    unexecuted(folder, &file, &[]);
+    driver("divide(18, 2) != 9");
+    unexecuted(folder, &file, &["3 for riscv64 -O0"]);
+    driver("square(3) == divide(18, 2)");
+    unexecuted(folder, &file, &["3 for riscv64 -O0", "9 for riscv64 -O0"]);
 }
 
 fn machine_code_is_judged(folder: &Folder) {

@@ -124,9 +124,12 @@ pub struct Test {
     /// Only launch kernels, and take their code from this code object
     #[arg(long, value_name = "FILE")]
     pub code_object: Option<PathBuf>,
-    /// List the rules that never fire, and fail if there is one
+    /// List the rules that never fire or whose result is never executed, and fail if there is one
     #[arg(long)]
     pub coverage: bool,
+    /// Print each file's counts and failures as a line of JSON
+    #[arg(long)]
+    pub json: bool,
     /// Processor time for each call of machine code
     #[arg(long, value_name = "SECONDS", default_value = "5")]
     pub timeout: NonZeroU16,

@@ -2,6 +2,8 @@
 
 use super::toolchain::{Machine, Toolchain, absolute, libraries, scratch, succeed, write};
 use crate::{Result, tools};
+use object::{Object, ObjectSymbol};
+use std::error::Error;
 use std::fs::File;
 use std::io;
 use std::path::Path;
@@ -13,6 +15,7 @@ pub struct MainProgram<'a> {
     toolchain: &'a Toolchain,
     /// Holds `main.o`.
     folder: TempDir,
+    imports: Vec<String>,
     /// The object that `program` is linked with.
     linked: Vec<u8>,
     has_sme: bool,
@@ -29,11 +32,18 @@ impl Toolchain {
             compiler.args(["--target=aarch64-linux-gnu", "-march=armv8-a+sme2"]);
         }
         succeed(compiler.args(["-O1", "-w", "-c", "-o", "main.o"]).arg(absolute(main)?))?;
-        Ok(MainProgram { toolchain: self, folder, linked: Vec::new(), has_sme })
+        let imports = undefined_symbols(&folder.path().join("main.o"))
+            .map_err(|error| format!("cannot read the object of {}: {error}", main.display()))?;
+        Ok(MainProgram { toolchain: self, folder, imports, linked: Vec::new(), has_sme })
     }
 }
 
 impl MainProgram<'_> {
+    /// The names that the C code uses and does not define.
+    pub fn imports(&self) -> impl Iterator<Item = &str> {
+        self.imports.iter().map(String::as_str)
+    }
+
     /// Fails unless the program, with `object`, exits with 0.
     pub fn run(&mut self, object: Vec<u8>, machine: &Machine, seconds: u16) -> Result<()> {
         let folder = self.folder.path();
@@ -59,6 +69,13 @@ impl MainProgram<'_> {
         let said = String::from_utf8_lossy(&said);
         Err(said.lines().take(40).fold(ending, |message, line| format!("{message}\n  | {line}")))
     }
+}
+
+fn undefined_symbols(path: &Path) -> std::result::Result<Vec<String>, Box<dyn Error>> {
+    let bytes = std::fs::read(path)?;
+    let object = object::File::parse(&*bytes)?;
+    let undefined = object.symbols().filter(ObjectSymbol::is_undefined);
+    undefined.map(|symbol| Ok(symbol.name()?.to_owned())).collect()
 }
 
 /// Gives nothing if the command had to be stopped.

@@ -1,13 +1,12 @@
 //! Launch lines: each is one test of a kernel, with the `expect` lines that follow it.
 
+use super::batch::read_back;
 use super::comments::{Comment, Word};
-use super::file::{Batch, FileTest, NO_TARGET, read_back};
+use super::file::FileTest;
 use super::plan::Kind;
 use super::report::{Report, Verdict};
 use crate::Result;
 use crate::kernels::{self, Buffer, Given, Launch};
-use eyot::Code;
-use eyot::ir::Function;
 use std::collections::HashSet;
 
 enum Expectation {
@@ -73,24 +72,19 @@ fn buffer(args: &[Given], index: usize) -> Result<&Buffer> {
 
 impl FileTest<'_> {
     /// Counts each launch line, and gives the definitions whose faults those lines would show.
-    pub fn launch_lines(
-        &self,
-        compiled: &[Batch<Code>],
-        folded: &[Batch<Function>],
-        report: &mut Report,
-    ) -> HashSet<usize> {
+    pub fn launch_lines(&self, report: &mut Report) -> HashSet<usize> {
         let lines =
             self.comments.iter().filter(|it| matches!(it.word, Word::Launch | Word::Expect));
-        let (lines, mut reached): (Vec<_>, HashSet<_>) = (lines.collect(), HashSet::new());
+        let (lines, mut shown): (Vec<_>, HashSet<_>) = (lines.collect(), HashSet::new());
         for lines in lines.chunk_by(|_, next| next.word == Word::Expect) {
             let verdict = self.read_case(lines).map_or_else(Verdict::failure, |case| {
-                reached.insert(case.kernel);
-                self.launch_everywhere(&case, compiled, folded)
+                shown.insert(case.kernel);
+                self.launch_everywhere(&case)
             });
             let title = lines[0].whole.split_inclusive('>').next().unwrap_or_default();
             self.count(report, lines[0].line, title, verdict);
         }
-        reached
+        shown
     }
 
     fn read_case(&self, lines: &[&Comment]) -> Result<Case> {
@@ -133,17 +127,13 @@ impl FileTest<'_> {
         case.launch.interpret(self.source, std::slice::from_ref(kernel))
     }
 
-    fn launch_everywhere(
-        &self,
-        case: &Case,
-        compiled: &[Batch<Code>],
-        folded: &[Batch<Function>],
-    ) -> Verdict {
+    fn launch_everywhere(&self, case: &Case) -> Verdict {
         let (mut verdict, plan, source) = (Verdict::default(), &self.plan, self.source);
+        // Says whether the kernel's results are known to be right.
         let mut judge = |place: String, ended: Result<Result<Vec<Given>>>| {
-            if let Err(message) = ended.and_then(|ended| case.judge(ended)) {
-                verdict.fail(place, message);
-            }
+            let has_results = matches!(ended, Ok(Ok(_)));
+            let judged = ended.and_then(|ended| case.judge(ended));
+            judged.map_err(|message| verdict.fail(place, message)).is_ok() && has_results
         };
         if let Some(path) = &self.suite.args.code_object {
             let bytes = std::fs::read(path).map_err(|error| format!("cannot be read: {error}"));
@@ -153,21 +143,24 @@ impl FileTest<'_> {
         if plan.has(Kind::Interpret) {
             judge("interpreter".to_owned(), Ok(self.interpret_case(case)));
         }
-        for (setup, kernel) in
-            folded.iter().filter_map(|it| Some((&it.0, it.1[case.kernel].as_ref()?)))
-        {
+        for batch in &self.folded {
+            let Some(kernel) = &batch.results[case.kernel] else { continue };
             let kernel = kernel.as_ref().map_err(String::clone).and_then(read_back);
             let ended = kernel.map(|kernel| case.launch.interpret(source, &[kernel]));
-            judge(format!("interpreter after folding for {setup}"), ended);
+            if judge(format!("interpreter after folding for {}", batch.setup), ended) {
+                batch.note_checked(case.kernel);
+            }
         }
-        let compiled = compiled.iter().filter(|_| plan.has(Kind::Run));
-        for (setup, code) in compiled.filter_map(|it| Some((&it.0, it.1[case.kernel].clone()?))) {
+        for batch in self.compiled.iter().filter(|_| plan.has(Kind::Run)) {
+            let Some(code) = batch.results[case.kernel].clone() else { continue };
             let bytes =
-                code.and_then(|code| kernels::code_object(source, &mut setup.context(), code));
-            judge(setup.to_string(), bytes.map(|bytes| case.launch.emulate(&bytes)));
+                code.and_then(|it| kernels::code_object(source, &mut batch.setup.context(), it));
+            if judge(batch.setup.to_string(), bytes.map(|bytes| case.launch.emulate(&bytes))) {
+                batch.note_checked(case.kernel);
+            }
         }
-        if plan.setups.is_empty() && !plan.has(Kind::Interpret) {
-            verdict.skip(plan.refusal().unwrap_or(NO_TARGET));
+        if let Some(reason) = plan.lack_for_runs() {
+            verdict.skip(reason);
         }
         verdict
     }

@@ -1,26 +1,33 @@
 //! `eyot test`. `docs/testing.md` describes the files that it reads.
 
+mod batch;
 mod checks;
 mod comments;
+mod coverage;
 mod driver;
+mod expectation;
 mod file;
+mod functions;
 mod launches;
 mod plan;
 mod progress;
 mod report;
 mod runs;
+mod search;
 
 pub use plan::is_kind;
 
 use crate::args::Test;
 use crate::execute::Toolchain;
 use crate::{Result, output};
+use coverage::Coverage;
 use eyot::{Arch, Rule, Target};
 use progress::Progress;
 use rayon::prelude::*;
 use report::Report;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use search::search;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::mpsc;
 
@@ -36,6 +43,19 @@ impl Suite<'_> {
     fn covers(&self, arch: Arch) -> bool {
         self.only.is_none_or(|only| only == arch)
     }
+
+    /// Every rule but those in the folders of architectures that are left out.
+    fn rules(&self) -> Vec<&'static Rule> {
+        let is_left_out = |folder| Target::new(folder).is_ok_and(|it| !self.covers(it.arch()));
+        Rule::all().iter().filter(|rule| !rule.file.split('/').any(is_left_out)).collect()
+    }
+
+    fn print(&self, report: &Report) -> Result<()> {
+        match self.args.json {
+            true => output::print(format!("{}\n", report.json())),
+            false => output::print(&report.text),
+        }
+    }
 }
 
 pub fn main(args: &Test) -> Result<ExitCode> {
@@ -43,11 +63,16 @@ pub fn main(args: &Test) -> Result<ExitCode> {
     let only = target.map_err(|error| error.to_string())?.map(Target::arch);
     let toolchains = [Arch::Riscv64, Arch::Aarch64, Arch::X86_64].map(Toolchain::new);
     let suite = Suite { args, only, toolchains };
-    let mut total = test_all(&suite, &find_files(&args.paths)?)?;
+    let (mut total, coverage) = test_all(&suite, &find_files(&args.paths)?)?;
     if args.coverage {
-        check_coverage(&suite, &mut total)?;
+        for report in coverage.judge(&suite.rules()) {
+            suite.print(&report)?;
+            total.absorb(report);
+        }
     }
-    output::print(total.summary())?;
+    if !args.json {
+        output::print(total.summary())?;
+    }
     Ok(if total.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -68,63 +93,34 @@ fn find_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The tests under `root`. Links to folders are not followed, since they may form a loop.
-fn search(root: &Path) -> std::io::Result<BTreeSet<PathBuf>> {
-    let (mut files, mut folders) = (BTreeSet::new(), vec![root.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        for entry in folder.read_dir()? {
-            let entry = entry?;
-            let path = entry.path();
-            if entry.file_type()?.is_dir() {
-                folders.push(path);
-            } else if path.extension().is_some_and(|e| e == "clif" || e == "ll") {
-                files.insert(path);
-            }
-        }
-    }
-    Ok(files)
-}
-
 /// Tests files in parallel, and prints each one's report as soon as those before it are printed.
-fn test_all(suite: &Suite, files: &[PathBuf]) -> Result<Report> {
+fn test_all(suite: &Suite, files: &[PathBuf]) -> Result<(Report, Coverage)> {
     let (sender, receiver) = mpsc::channel();
     std::thread::scope(move |scope| {
         scope.spawn(move || {
             let files = files.iter().enumerate().par_bridge();
             files.try_for_each(|(i, path)| sender.send((i, file::test(suite, path))).ok())
         });
-        let (mut total, mut waiting, mut next) = (Report::default(), BTreeMap::new(), 0);
+        let (mut total, mut coverage) = (Report::default(), Coverage::default());
+        let (mut waiting, mut next) = (BTreeMap::new(), 0);
         let (progress, mut failed) = (Progress::new(files.len()), 0);
         loop {
             progress.show(next + waiting.len(), failed);
-            let (index, report): (_, Report) = match receiver.recv_timeout(progress::TICK) {
-                Ok(ended) => ended,
-                Err(mpsc::RecvTimeoutError::Timeout) => continue,
-                Err(mpsc::RecvTimeoutError::Disconnected) => return Ok(total),
-            };
+            let (index, (report, rules)): (_, (Report, _)) =
+                match receiver.recv_timeout(progress::TICK) {
+                    Ok(ended) => ended,
+                    Err(mpsc::RecvTimeoutError::Timeout) => continue,
+                    Err(mpsc::RecvTimeoutError::Disconnected) => return Ok((total, coverage)),
+                };
             failed += report.failed;
-            waiting.insert(index, report);
-            while let Some(report) = waiting.remove(&next) {
+            waiting.insert(index, (report, rules));
+            while let Some((report, rules)) = waiting.remove(&next) {
                 progress.hide();
-                output::print(&report.text)?;
+                suite.print(&report)?;
                 total.absorb(report);
+                coverage.absorb(rules);
                 next += 1;
             }
         }
     })
-}
-
-/// One more test: that every rule fired, but for those of architectures that are left out.
-fn check_coverage(suite: &Suite, total: &mut Report) -> Result<()> {
-    let folders = suite.toolchains.iter().map(Toolchain::arch);
-    let folders: HashSet<_> =
-        folders.filter(|&a| !suite.covers(a)).map(|a| a.to_string()).collect();
-    let wanted = |rule: &&Rule| !rule.file.split('/').any(|part| folders.contains(part));
-    let (fired, idle): (Vec<_>, Vec<_>) =
-        Rule::all().iter().filter(wanted).partition(|rule| total.fired.contains(rule));
-    for Rule { name, file, line, .. } in &idle {
-        output::print(format!("never fired: {name} ({file}:{line})\n"))?;
-    }
-    *(if idle.is_empty() { &mut total.passed } else { &mut total.failed }) += 1;
-    output::print(format!("{} of {} rules fired\n", fired.len(), fired.len() + idle.len()))
 }

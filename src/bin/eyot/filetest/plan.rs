@@ -6,7 +6,7 @@ use super::comments::{Comment, Word};
 use crate::Result;
 use crate::setup::{self, Setup, directives};
 use crate::source::Source;
-use eyot::{Arch, ErrorKind, Target};
+use eyot::{Arch, ErrorKind, OptLevel, Target};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -74,8 +74,41 @@ impl<'a> Plan<'a> {
     }
 
     /// Why a `target` line that should be tested cannot be.
-    pub fn refusal(&self) -> Option<&str> {
+    fn refusal(&self) -> Option<&str> {
         self.refusals.first().map(|(_, error)| error.message())
+    }
+
+    /// Why a test that needs a `target` line is skipped, if it is.
+    pub fn lack(&self) -> Option<&str> {
+        self.refusal()
+            .or(self.setups.is_empty().then_some("the file names no target that eyot has"))
+    }
+
+    /// Why a run or launch line is skipped, if it is. The interpreter needs no target.
+    pub fn lack_for_runs(&self) -> Option<&str> {
+        if self.setups.is_empty() && !self.has(Kind::Interpret) {
+            self.lack()
+        } else {
+            self.refusal().filter(|_| self.has(Kind::Run))
+        }
+    }
+
+    /// The setups to compile with: each at both levels, if any test needs machine code.
+    pub fn to_compile(&self) -> Vec<Setup> {
+        let mut all = Vec::new();
+        for setup in self.setups.iter().filter(|_| self.has(Kind::Run) || self.has(Kind::Compile)) {
+            for setup in [OptLevel::Quick, OptLevel::Speed].map(|level| setup.at_level(level)) {
+                if !all.contains(&setup) {
+                    all.push(setup);
+                }
+            }
+        }
+        all
+    }
+
+    /// The setups to fold with.
+    pub fn to_fold(&self) -> Vec<Setup> {
+        if self.has(Kind::Optimize) { self.setups.clone() } else { Vec::new() }
     }
 
     pub fn has(&self, kind: Kind) -> bool {

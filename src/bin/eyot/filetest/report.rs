@@ -1,6 +1,6 @@
 //! Counts tests, and words their failures.
 
-use eyot::Rule;
+use serde_json::json;
 use std::collections::{BTreeMap, HashSet};
 
 /// What one test came to, in all the places where it ran. With neither field, it passed.
@@ -37,20 +37,26 @@ impl Verdict {
     }
 }
 
+/// The tests of one file, or the sum of other reports.
 #[derive(Default)]
 pub struct Report {
+    name: String,
     /// What there is to say about single tests.
     pub text: String,
     pub passed: usize,
     pub failed: usize,
     pub left_out: usize,
-    pub fired: HashSet<&'static Rule>,
+    /// How often each reason was given.
     skipped: BTreeMap<String, usize>,
     /// Messages that have been shown whole. Later, their first line will do.
     shown: HashSet<String>,
 }
 
 impl Report {
+    pub fn new(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
     /// Counts the test called `title`. With `verbose`, names it if it was skipped.
     pub fn count(&mut self, title: &str, verdict: Verdict, verbose: bool) {
         if !verdict.failures.is_empty() {
@@ -88,10 +94,14 @@ impl Report {
         self.passed += other.passed;
         self.failed += other.failed;
         self.left_out += other.left_out;
-        self.fired.extend(other.fired);
         for (reason, count) in other.skipped {
             *self.skipped.entry(reason).or_default() += count;
         }
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        let Self { name, passed, failed, skipped, text, .. } = self;
+        json!({"name": name, "passed": passed, "failed": failed, "skipped": skipped, "text": text})
     }
 
     pub fn summary(&self) -> String {

@@ -1,25 +1,17 @@
 //! Run lines: each is one test, wherever it runs.
 
+use super::batch::{Batch, read_back};
 use super::comments::{Comment, Word};
-use super::file::{Batch, FileTest, NO_TARGET, read_back};
+use super::expectation::Expectation;
+use super::file::FileTest;
 use super::plan::Kind;
 use super::report::{Report, Verdict};
 use crate::call::{self, Call};
 use crate::execute::{Build, Machine, Toolchain};
 use crate::{Result, tools};
-use eyot::ir::{Function, Scalar, Signature};
+use eyot::ir::Function;
 use eyot::{Code, Interpreter, Outcome};
 use std::collections::{BTreeSet, HashSet};
-
-enum Expectation {
-    /// With each `?NaN` read as positive, and as negative. A bit in which they differ may be either.
-    Equal([Vec<Scalar>; 2]),
-    Unequal(Vec<Scalar>),
-    /// Of a bare `run`.
-    NonZero,
-    Trap(String),
-    Print,
-}
 
 /// A run line whose functions can all be read.
 struct Run<'a> {
@@ -33,45 +25,9 @@ struct Run<'a> {
     printed: Vec<Outcome>,
 }
 
-impl Expectation {
-    fn read(text: &str, signature: &Signature) -> Result<Self> {
-        let results = |text: &str| {
-            let listed = text.trim().strip_prefix('[').and_then(|text| text.strip_suffix(']'));
-            call::values(listed.unwrap_or(text), signature.results(), "result")
-        };
-        let words: Vec<_> = text.split_whitespace().collect();
-        match (text.split_at_checked(2), &words[..]) {
-            (Some(("==", rest)), [_, ..]) if !rest.is_empty() => {
-                let [a, b] = ["+NaN", "-NaN"].map(|nan| results(&rest.replace("?NaN", nan)));
-                Ok(Self::Equal([a?, b?]))
-            }
-            (Some(("!=", rest)), _) => results(rest).map(Self::Unequal),
-            (_, ["traps", code]) => Ok(Self::Trap((*code).to_owned())),
-            (_, []) if signature.results().is_empty() => Ok(Self::Equal(Default::default())),
-            _ => Err("expected `== VALUE`, `!= VALUE` or `traps CODE` after the call".to_owned()),
-        }
-    }
-
-    fn accepts(&self, outcome: &Outcome) -> bool {
-        match (self, outcome) {
-            (Self::Equal([a, b]), Outcome::Returned(results)) => {
-                let bits =
-                    |values: &[Scalar]| values.iter().map(|value| value.bits()).collect::<Vec<_>>();
-                let fits = |((x, a), b): ((u128, u128), u128)| (x ^ a) & !(a ^ b) == 0;
-                results.len() == a.len()
-                    && bits(results).into_iter().zip(bits(a)).zip(bits(b)).all(fits)
-            }
-            (Self::Unequal(expected), Outcome::Returned(results)) => results != expected,
-            (Self::NonZero, Outcome::Returned(results)) => results[0].bits() != 0,
-            (Self::Trap(expected), Outcome::Trapped(code)) => code.to_string() == *expected,
-            (Self::Print, _) => true,
-            _ => false,
-        }
-    }
-}
-
 impl Run<'_> {
-    fn judge(&mut self, place: impl ToString, outcome: Result<Outcome>) {
+    /// Says whether the outcome is known to be right.
+    fn judge(&mut self, place: impl ToString, outcome: Result<Outcome>) -> bool {
         match outcome {
             Err(message) => self.verdict.fail(place, message),
             Ok(outcome) if !self.expectation.accepts(&outcome) => {
@@ -80,8 +36,9 @@ impl Run<'_> {
             Ok(outcome) if self.comment.word == Word::Print && !self.printed.contains(&outcome) => {
                 self.printed.push(outcome);
             }
-            Ok(_) => {}
+            Ok(_) => return self.expectation.is_exact(),
         }
+        false
     }
 
     /// The first error among the functions that it needs.
@@ -95,15 +52,10 @@ type Place<'a> = (&'a Batch<Code>, Machine);
 
 impl<'a> FileTest<'a> {
     /// Counts each run line, and gives the definitions whose faults those lines would show.
-    pub fn run_lines(
-        &self,
-        compiled: &[Batch<Code>],
-        folded: &[Batch<Function>],
-        report: &mut Report,
-    ) -> HashSet<usize> {
-        let (mut runs, mut verdicts, mut reached) = (Vec::new(), Vec::new(), HashSet::new());
+    pub fn run_lines(&self, report: &mut Report) -> HashSet<usize> {
+        let (mut runs, mut verdicts, mut shown) = (Vec::new(), Vec::new(), HashSet::new());
         for comment in self.comments.iter().filter(|comment| comment.is_call()) {
-            match self.read_run(comment, &mut reached) {
+            match self.read_run(comment, &mut shown) {
                 Ok(run) => runs.push(run),
                 Err(verdict) => verdicts.push((comment, verdict, Vec::new())),
             }
@@ -113,12 +65,12 @@ impl<'a> FileTest<'a> {
                 let Comment { line, function, .. } = *run.comment;
                 let (file, name) = (&self.source.name, self.function(function).name());
                 report.text += &format!("{file}:{line}: the name is a slip: calling {name}\n");
-                reached.extend(&needs);
+                shown.extend(&needs);
                 (run.call.function, run.needs) = (function, needs);
             }
         }
         if !runs.is_empty() {
-            self.run_everywhere(&mut runs, compiled, folded);
+            self.run_everywhere(&mut runs);
         }
         verdicts.extend(runs.into_iter().map(|run| (run.comment, run.verdict, run.printed)));
         verdicts.sort_by_key(|(comment, ..)| comment.line);
@@ -130,14 +82,14 @@ impl<'a> FileTest<'a> {
                 self.count(report, *line, whole, verdict);
             }
         }
-        reached
+        shown
     }
 
     /// Gives the verdict instead if the line cannot be run.
     fn read_run(
         &self,
         comment: &'a Comment,
-        reached: &mut HashSet<usize>,
+        shown: &mut HashSet<usize>,
     ) -> std::result::Result<Run<'a>, Verdict> {
         let text = crate::source::split_comment(comment.text).0.trim();
         let (function, args, rest) = if comment.text.is_empty() {
@@ -156,20 +108,14 @@ impl<'a> FileTest<'a> {
         };
         let needs = self.source.reachable(function);
         if let Some((index, verdict)) = needs.iter().find_map(|&i| Some((i, self.unreadable(i)?))) {
-            reached.insert(index);
+            shown.insert(index);
             return Err(verdict);
         }
         let signature = self.function(function).signature();
         let args = call::arguments(args, signature).map_err(Verdict::failure)?;
-        let expectation = match (comment.word, rest, signature.results()) {
-            (Word::Print, None | Some(""), _) => Ok(Expectation::Print),
-            (Word::Print, ..) => Err("`print` takes only a call".to_owned()),
-            (_, Some(rest), _) => Expectation::read(rest, signature),
-            (_, None, [one]) if one.ty().is_int() => Ok(Expectation::NonZero),
-            _ => Err("a bare `run` needs a function that gives one integer".to_owned()),
-        };
-        let expectation = expectation.map_err(Verdict::failure)?;
-        reached.extend(&needs);
+        let expectation =
+            Expectation::read(comment.word, rest, signature).map_err(Verdict::failure)?;
+        shown.extend(&needs);
         let (call, verdict) = (Call { function, args }, Verdict::default());
         Ok(Run { comment, call, expectation, needs, verdict, printed: Vec::new() })
     }
@@ -202,58 +148,64 @@ impl<'a> FileTest<'a> {
         function.expect("a run line needs only functions that were read")
     }
 
-    fn run_everywhere(
-        &self,
-        runs: &mut [Run],
-        compiled: &[Batch<Code>],
-        folded: &[Batch<Function>],
-    ) {
+    fn run_everywhere(&self, runs: &mut [Run]) {
         let plan = &self.plan;
         if plan.has(Kind::Interpret) {
             let definitions = self.source.file.definitions.iter();
             let functions: Vec<_> = definitions.map(|d| d.function.clone().ok().map(Ok)).collect();
             self.interpret(runs, "interpreter", functions);
         }
-        for (setup, functions) in folded {
+        for batch in &self.folded {
             let reread = |folded: &Result<Function>| read_back(folded.as_ref()?);
-            let functions = functions.iter().map(|folded| folded.as_ref().map(reread)).collect();
-            self.interpret(runs, &format!("interpreter after folding for {setup}"), functions);
+            let functions = batch.results.iter().map(|it| it.as_ref().map(reread)).collect();
+            let place = format!("interpreter after folding for {}", batch.setup);
+            for index in self.interpret(runs, &place, functions) {
+                batch.note_checked(index);
+            }
         }
         if plan.has(Kind::Run) {
             for toolchain in &self.suite.toolchains {
-                self.execute(runs, toolchain, compiled);
+                self.execute(runs, toolchain);
             }
         }
-        let nowhere = plan.setups.is_empty() && !plan.has(Kind::Interpret);
-        let refusal = plan.refusal().filter(|_| nowhere || plan.has(Kind::Run));
-        if let Some(reason) = refusal.or(nowhere.then_some(NO_TARGET)) {
+        if let Some(reason) = plan.lack_for_runs() {
             runs.iter_mut().for_each(|run| run.verdict.skip(reason));
         }
     }
 
-    fn interpret(&self, runs: &mut [Run], place: &str, functions: Vec<Option<Result<Function>>>) {
+    /// Gives the definitions whose outcomes are known to be right.
+    fn interpret(
+        &self,
+        runs: &mut [Run],
+        place: &str,
+        functions: Vec<Option<Result<Function>>>,
+    ) -> Vec<usize> {
         let obstacles: Vec<_> = runs.iter().map(|run| run.obstacle(&functions)).collect();
         let functions: Vec<_> = functions.into_iter().flatten().flatten().collect();
         let mut interpreter = Interpreter::new(&functions).with_data(&self.source.file.module);
+        let mut checked = Vec::new();
         for (run, obstacle) in runs.iter_mut().zip(obstacles) {
             let name = self.function(run.call.function).name();
             let mut call =
                 || interpreter.as_mut().map_err(|e| e.clone())?.call(name, &run.call.args);
             let outcome = obstacle.map_or_else(|| call().map_err(|e| self.source.blame(&e)), Err);
-            run.judge(place, outcome);
+            if run.judge(place, outcome) {
+                checked.push(run.call.function);
+            }
         }
+        checked
     }
 
     /// Runs the machine code of one architecture.
-    fn execute(&self, runs: &mut [Run], toolchain: &Toolchain, compiled: &[Batch<Code>]) {
+    fn execute(&self, runs: &mut [Run], toolchain: &Toolchain) {
         let mut places = Vec::new();
-        for batch in compiled.iter().filter(|batch| batch.0.target.arch() == toolchain.arch()) {
-            let machine = toolchain.machine(&batch.0);
+        for batch in self.compiled_for(toolchain.arch()) {
+            let machine = toolchain.machine(&batch.setup);
             for run in runs.iter_mut() {
-                match (run.obstacle(&batch.1), &machine) {
-                    (Some(message), _) => run.verdict.fail(&batch.0, message),
+                match (run.obstacle(&batch.results), &machine) {
+                    (Some(message), _) => run.verdict.fail(&batch.setup, message),
                     (_, Err(why)) if tools::are_required() => {
-                        run.verdict.fail(&batch.0, why.clone())
+                        run.verdict.fail(&batch.setup, why.clone())
                     }
                     (_, Err(why)) => run.verdict.skip(why),
                     _ => {}
@@ -287,24 +239,24 @@ impl<'a> FileTest<'a> {
             false => runs.iter().flat_map(|run| &run.needs).copied().collect(),
         };
         let (mut builds, mut contents) = (Vec::new(), Vec::new());
-        for ((setup, codes), machine) in places {
-            let code = |index: usize| codes[index].as_ref()?.as_ref().ok();
+        for (batch @ Batch { setup, results, .. }, machine) in places {
+            let code = |index| batch.product(index);
             let is_whole = |&i: &usize| self.source.reachable(i).iter().all(|&i| code(i).is_some());
-            let all_compiled = codes.iter().all(|code| matches!(code, Some(Ok(_))));
+            let all_compiled = results.iter().all(|code| matches!(code, Some(Ok(_))));
             let indices: Vec<_> =
                 wanted.iter().copied().filter(|i| all_compiled || is_whole(i)).collect();
             let functions = indices.iter().filter_map(|&i| Some((self.function(i), code(i)?)));
             if runs.iter().any(|run| indices.binary_search(&run.call.function).is_ok()) {
                 let module = &self.source.file.module;
                 builds.push(Build { setup, machine, module, functions: functions.collect() });
-                contents.push(indices);
+                contents.push((batch, indices));
             }
         }
         if builds.is_empty() {
             return Ok(());
         }
         let program = toolchain.link(&builds)?;
-        for (index, indices) in contents.iter().enumerate() {
+        for (index, (batch, indices)) in contents.iter().enumerate() {
             let linked = runs.iter_mut().filter_map(|run| {
                 let function = indices.binary_search(&run.call.function).ok()?;
                 Some((Call { function, args: run.call.args.clone() }, run))
@@ -312,7 +264,9 @@ impl<'a> FileTest<'a> {
             let (calls, runs): (Vec<_>, Vec<_>) = linked.unzip();
             let outcomes = program.call_all(index, &calls, self.suite.args.timeout.get());
             for (run, outcome) in runs.into_iter().zip(outcomes) {
-                run.judge(builds[index].setup, outcome);
+                if run.judge(&batch.setup, outcome) {
+                    batch.note_checked(run.call.function);
+                }
             }
         }
         Ok(())
