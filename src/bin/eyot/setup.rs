@@ -89,10 +89,10 @@ impl Setup {
         Ok(self)
     }
 
-    /// The streaming length to emulate, if the target has SME.
+    /// The streaming length to emulate, if the target has SME or its line names one.
     pub fn streaming_length(&self) -> Option<u32> {
         let has_sme = self.target.to_string().split(' ').any(|word| word == "has_sme");
-        has_sme.then_some(self.streaming_bits.unwrap_or(STREAMING_VECTOR))
+        self.streaming_bits.or(has_sme.then_some(STREAMING_VECTOR))
     }
 
     pub fn at_level(&self, level: OptLevel) -> Self {
