@@ -49,3 +49,18 @@ entry:
       ptr %a, ptr %d, i64 %x)
   ret void
 }
+
+; A structure that is passed by value is in the frame too. C passes one so only on x86-64.
+define void @by_value(ptr byval([3 x i64]) align 8 %first, ptr byval([3 x i64]) align 8 %second) {
+entry:
+  call void (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.void(
+      i64 4, i32 32, ptr inttoptr (i64 2119630848 to ptr), i32 0,
+      ptr %first, ptr %second)
+  ret void
+}
+
+define void @pass_by_value(ptr %first, ptr %second) {
+entry:
+  call void @by_value(ptr byval([3 x i64]) align 8 %first, ptr byval([3 x i64]) align 8 %second)
+  ret void
+}

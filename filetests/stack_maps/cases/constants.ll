@@ -13,7 +13,7 @@ entry:
   call void (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.void(
       i64 1, i32 32, ptr inttoptr (i64 2119630848 to ptr), i32 0,
       i64 0, i64 -1, i64 2147483647, i64 -2147483648, i32 -5, i16 -300,
-      i8 -128, i1 true, ptr null)
+      i8 -128, i1 true, ptr null, i128 -7)
   ret void
 }
 

@@ -46,3 +46,20 @@ entry:
       i64 %x8, i64 %x9, i64 %x10, i64 %x11, i64 %x12, i64 %x13)
   ret void
 }
+
+; Some conversions are what the slot holds: its low part, its bits as another type, and an extension
+; that RISC-V's convention makes the caller write.
+define void @same_bytes(i64 %a0, i64 %a1, i64 %a2, i64 %a3, i64 %a4, i64 %a5,
+    i64 %a6, i64 %a7, i64 %a8, i64 %a9, i8 zeroext %n10, i16 signext %n11) {
+entry:
+  %x8 = trunc i64 %a8 to i16
+  %x9 = bitcast i64 %a9 to double
+  %x10 = zext i8 %n10 to i64
+  %x11 = sext i16 %n11 to i64
+  %y10 = sext i8 %n10 to i64
+  %y11 = zext i16 %n11 to i64
+  call void (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.void(
+      i64 3, i32 32, ptr inttoptr (i64 2119630848 to ptr), i32 0,
+      i16 %x8, double %x9, i64 %x10, i64 %x11, i64 %y10, i64 %y11)
+  ret void
+}
