@@ -1,10 +1,10 @@
 //! What eyot's own tests need to see. Behind the cargo feature `internals`, and not a stable API.
 
-use crate::ir::{Input, Opcode, Type};
+use crate::ir::{Function, Input, Opcode, Type};
 use crate::machine::table::{Args, Field, Row};
 use crate::machine::{Backend, Inst};
 use crate::target::backend::{decode, with_backend};
-use crate::{Arch, Result};
+use crate::{Arch, Interpreter, Result};
 
 /// Each limit on input: its name, its height and its way forward.
 pub fn limits() -> impl Iterator<Item = (&'static str, u64, &'static str)> {
@@ -115,4 +115,26 @@ pub fn intrinsics() -> impl Iterator<Item = Intrinsic> {
 #[cfg(feature = "amdgpu")]
 pub fn emulated(bytes: &[u8]) -> Result<(String, usize)> {
     crate::gpu::emulator::identify(bytes)
+}
+
+/// Makes an interpreter choose otherwise wherever the IR leaves a result open: unwritten memory,
+/// the stack's addresses, the bits of a computed NaN, and so on.
+pub fn contrary(mut interpreter: Interpreter) -> Interpreter {
+    interpreter.contrary = true;
+    interpreter
+}
+
+/// The opcode and the controlling type of each instruction.
+pub fn instructions(func: &Function) -> impl Iterator<Item = (&'static str, Type)> {
+    let nodes = func.block_ids().flat_map(|block| func.body(block)).map(|inst| func.node(inst));
+    nodes.map(|node| (node.op.info().name, func.controlling_type(node)))
+}
+
+/// Each value's name in the function's text, and its type.
+pub fn values(func: &Function) -> impl Iterator<Item = (String, Type)> {
+    let defined = func.block_ids().flat_map(|block| {
+        let results = func.body(block).flat_map(|inst| func.results(inst));
+        func.params(block).iter().copied().chain(results)
+    });
+    defined.map(|value| (func.value_name(value).to_string(), func.ty(value)))
 }

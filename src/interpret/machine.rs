@@ -1,8 +1,8 @@
 //! Control flow, calls and memory accesses. Calls nest in a vector, not on the host's stack.
 
-mod throw;
-
+mod contrary;
 mod kernel;
+mod throw;
 
 use super::library::{ROUTINES, Routine};
 use super::memory::{Layout, Memory, TOP};
@@ -93,6 +93,9 @@ impl<'a> Machine<'a> {
         self.passed.extend(args);
         let vectors = args.iter().filter(|arg| arg.ty().is_vector());
         self.passed_vectors.extend(vectors.map(|arg| arg.lanes().collect()));
+        if self.program.contrary {
+            self.start_otherwise()?;
+        }
         let func = &self.program.functions[index];
         self.enter(index, TOP).map_err(|stop| stop.map_error(|error| func.blame(error)))?;
         while let Some(&frame) = self.frames.last() {
@@ -187,6 +190,9 @@ impl<'a> Machine<'a> {
         } else {
             let result = self.evaluate(frame, node, args)?;
             self.set(frame, inst, result);
+        }
+        if self.program.contrary {
+            self.choose_otherwise(frame, inst)?;
         }
         self.go_to(frame.block, frame.at + 1);
         Ok(())
@@ -418,6 +424,9 @@ impl<'a> Machine<'a> {
         self.memory.store(MemFlags::trusted(), record, link)?;
         let layout = self.layouts.entry(index).or_insert_with(|| Layout::of(func));
         let slots = self.memory.reserve(layout.size, layout.align)?;
+        if self.program.contrary {
+            self.spoil(slots, record - slots);
+        }
         let frame =
             Frame { func, index, block: Block::ENTRY, at: 0, base, record, slots, extra, above };
         self.receive(&frame, func.params(Block::ENTRY).iter().copied());

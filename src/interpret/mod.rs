@@ -33,6 +33,8 @@ pub struct Interpreter<'a> {
     data: Vec<u8>,
     step_limit: u64,
     depth_limit: usize,
+    /// For tests: see `machine/contrary.rs`.
+    pub(crate) contrary: bool,
 }
 
 /// How a call ended.
@@ -70,12 +72,13 @@ impl<'a> Interpreter<'a> {
         for (index, func) in functions.iter().enumerate() {
             by_name.entry(func.name()).and_modify(|twice| *twice = None).or_insert(Some(index));
         }
-        let (addresses, data) = Default::default();
+        let (addresses, data, contrary) = Default::default();
         Self {
             functions,
             by_name,
             addresses,
             data,
+            contrary,
             step_limit: limits::INTERPRETER_STEPS.most,
             depth_limit: limits::INTERPRETER_CALLS.most as usize,
         }

@@ -47,7 +47,11 @@ impl Interpreter<'_> {
     pub fn launch(&mut self, name: &str, grid: &Grid, args: &mut [Argument]) -> Result<()> {
         let index = self.find(name)?.ok_or_else(|| undefined(name))?;
         let func = &self.functions[index];
-        let regions = regions(func, grid, args).map_err(|error| func.blame(error))?;
+        let mut regions = regions(func, grid, args).map_err(|error| func.blame(error))?;
+        if self.contrary {
+            let local = regions.iter_mut().filter(|region| region.0 == LOCAL);
+            local.for_each(|region| super::contrary::fill_with_junk(&mut region.1));
+        }
         let mut cfg = Cfg::default();
         cfg.compute(func);
         cfg.find_loops();
@@ -118,6 +122,9 @@ impl<'a> Item<'a> {
             let ty = frame.func.ty(frame.inst()).lane();
             let lanes = result.iter().map(|&bits| Scalar::from_bits(ty, bits)).collect();
             self.machine.set_lanes(frame, frame.inst(), lanes);
+            if self.machine.program.contrary {
+                self.machine.change_nans(frame, frame.inst());
+            }
         }
         self.machine.go_to(frame.block, frame.at + 1);
     }
