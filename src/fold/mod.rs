@@ -8,6 +8,7 @@
 
 mod blocks;
 mod calls;
+mod crowds;
 mod division;
 mod entry;
 mod exceptions;

@@ -22,7 +22,7 @@ pub(super) struct Sinker {
 }
 
 /// The lists of the pool that an instruction reads.
-fn lists(func: &Function, node: &Node) -> impl Iterator<Item = List> {
+pub(super) fn lists(func: &Function, node: &Node) -> impl Iterator<Item = List> {
     let edges = if node.op.is_branch() { &func.edges[node.get::<List>().range()] } else { &[] };
     let listed = node.op.info().has_list.then(|| node.get());
     listed.into_iter().chain(edges.iter().map(|edge| edge.args))

@@ -2,7 +2,8 @@
 //!
 //! The first time nothing is legalised, so the folds see each access and each mask whole. Then
 //! [`boundaries`] gives edges and calls only values that a register holds. The second time,
-//! `isle/legalize/vectors/` does the same for every instruction. `f16` takes the same way.
+//! `isle/legalize/vectors/` does the same for every instruction. `f16` takes the same way,
+//! and so does a function with [`crowds`] of long-lived values.
 
 mod boundaries;
 mod layout;
@@ -10,7 +11,7 @@ mod terms;
 
 pub(super) use layout::Layout;
 
-use super::{Folder, Needs};
+use super::{Folder, Needs, crowds};
 use crate::ir::{Function, Node, Opcode, Type, Uses};
 use crate::report::Report;
 use crate::target::Feature;
@@ -32,7 +33,9 @@ impl Folder {
         }
         if is_plain(input) {
             self.pass(input, func, needs, options, report);
-            return Ok(());
+            if crowds::find(func).is_empty() {
+                return Ok(());
+            }
         }
         limits::LANES.check(count_lanes(input))?;
         needs.check_scalable(input)?;
@@ -41,6 +44,8 @@ impl Folder {
         let mut uses = Uses::default();
         uses.compute(&whole);
         uses.prune(&mut whole);
+        let idle = crowds::find(&whole);
+        crowds::keep_in_memory(&mut whole, &idle);
         boundaries::spread(&mut whole, needs)?;
         // The first pass has seen to NaNs.
         let mut options = options.clone();
