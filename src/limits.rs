@@ -45,6 +45,10 @@ macro_rules! limits {
 limits! {
     // Functions.
     VALUES = 1 << 24, "values in a function", "split the function";
+    /// In lists and on edges. Their places are numbered in 32 bits.
+    OPERANDS = 1 << 27, "operands in a function", "split the function";
+    /// regalloc2 has 2^24 words of spill slots, and aligning them wastes less than half.
+    REGISTERS = 1 << 23, "words of virtual registers", "split the function";
     /// A type has room for no more.
     VECTOR = 1 << 10, "lanes in a vector", "use several shorter vectors, or a loop";
     /// Each lane may become a scalar, at each use.
@@ -52,8 +56,8 @@ limits! {
     PARAMS = 1 << 14, "parameters or results", "pass them in memory";
     /// A `MemFlags` has room for no more.
     REGIONS = 0xfff, "alias regions", "let some kinds of access share a region";
-    /// The section counts them in 16 bits.
-    RECORDED = 0xffff, "values in a stack map", "keep some in a slot, and record its address";
+    /// The section counts them in 16 bits. So does regalloc2, along with the registers of a call.
+    RECORDED = 65_000, "values in a stack map", "keep some in a slot, and record its address";
     SHADOW = 1 << 16, "bytes of shadow or patchpoint", "patch in a jump to longer code";
     ALIGNMENT = 1 << 20, "bytes of alignment", "take more room, and round the address up";
     BY_VALUE = 1 << 28, "bytes in a structure passed by value", "pass its address";
@@ -74,7 +78,6 @@ limits! {
     // LLVM IR.
     NESTING = 128, "levels of nested types or constants",
         "flatten it; a structure can hold itself only through a pointer";
-    INDICES = 128, "indices in a constant", "give the offset in bytes";
     INTEGER = 1 << 12, "bits in an integer", "use an array of words";
     /// Sums of a few sizes then cannot overflow.
     TYPE = 1 << 61, "bytes in a type", "give an array of unknown length 0 elements";
@@ -97,6 +100,9 @@ limits! {
     LOCAL_MEMORY = 1 << 16, "bytes of LDS", "keep less in local memory, or split the kernel";
     /// A work-item's stack slots and spills.
     PRIVATE_MEMORY = (1 << 17) - 16, "bytes of private memory", "keep large objects in a buffer";
+    /// Finding what diverges takes longer for each loop around a block.
+    #[cfg_attr(not(feature = "amdgpu"), allow(dead_code))]
+    KERNEL_LOOPS = 64, "nested loops in a kernel", "join some of the loops into one";
     /// Places for which lanes may be waiting at once.
     #[cfg_attr(not(feature = "amdgpu"), allow(dead_code))]
     DIVERGENCE = 1 << 10, "nested divergent branches", "let some of the branches join sooner";

@@ -1,8 +1,14 @@
 //! regalloc2, with its memory kept between runs and its checker on request.
 
-use crate::{Error, Options, Result};
+use crate::{Error, Options, Result, limits};
 use regalloc2::checker::Checker;
-use regalloc2::{Algorithm, Function, MachineEnv, Output, RegallocOptions};
+use regalloc2::{
+    Algorithm, Block, Function, Inst, MachineEnv, OperandKind, Output, RegClass, RegallocOptions,
+};
+
+/// At every instruction, Fastalloc clears a word for each operand of the widest. Past so many of
+/// both, Ion is quicker.
+const WIDE: usize = 4096;
 
 #[derive(Default)]
 pub(crate) struct Regalloc(regalloc2::Ctx);
@@ -22,6 +28,12 @@ impl Regalloc {
         algorithm: Algorithm,
         options: &Options,
     ) -> Result<&Output> {
+        check_size(program)?;
+        let is_wide = |inst| program.inst_operands(Inst::new(inst)).len() > WIDE;
+        let algorithm = match (algorithm, program.num_insts()) {
+            (Algorithm::Fastalloc, insts @ WIDE..) if (0..insts).any(is_wide) => Algorithm::Ion,
+            _ => algorithm,
+        };
         let settings = RegallocOptions {
             verbose_log: false,
             validate_ssa: options.check_allocation,
@@ -44,4 +56,20 @@ impl Regalloc {
     pub fn output(&self) -> &Output {
         &self.0.output
     }
+}
+
+/// Refuses a program whose spill slots regalloc2 might be unable to number.
+fn check_size(program: &impl Function) -> Result<()> {
+    let words =
+        [RegClass::Int, RegClass::Float, RegClass::Vector].map(|it| program.spillslot_size(it));
+    let bound = program.num_vregs() * words.into_iter().fold(1, usize::max);
+    if bound as u64 <= limits::REGISTERS.most {
+        return Ok(());
+    }
+    let operands = (0..program.num_insts()).flat_map(|inst| program.inst_operands(Inst::new(inst)));
+    let results = operands.filter(|it| it.kind() == OperandKind::Def).map(|it| it.class());
+    let params =
+        (0..program.num_blocks()).flat_map(|block| program.block_params(Block::new(block)));
+    let classes = results.chain(params.map(|param| param.class()));
+    limits::REGISTERS.check(classes.map(|class| words[class as usize]).sum::<usize>())
 }

@@ -121,7 +121,7 @@ impl Builder {
         if let Some(mistake) = self.mistake {
             return Err(mistake);
         }
-        self.variables.resolve(&mut self.func);
+        self.variables.resolve(&mut self.func).map_err(|error| self.func.blame(error))?;
         self.func.verify()?;
         Ok(self.func)
     }

@@ -6,6 +6,7 @@
 //! block parameters. Nothing recurses, so chains of any length are fine.
 
 use super::{Block, Function, List, Node, Position, Type, Value, Variable};
+use crate::{Result, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -59,9 +60,9 @@ impl Variables {
         self.known.push((old, new));
     }
 
-    pub fn resolve(&mut self, func: &mut Function) {
+    pub fn resolve(&mut self, func: &mut Function) -> Result<()> {
         if self.merges.is_empty() && self.known.is_empty() {
-            return;
+            return Ok(());
         }
         // Each block's incoming edges, with the blocks that they leave.
         let mut incoming = vec![SmallVec::<[_; 2]>::new(); func.blocks.len()];
@@ -78,6 +79,9 @@ impl Variables {
                 List::new(&mut inputs, edges.map(|&(_, from)| self.get(func, from, variable)));
             self.merges[next].inputs = list;
             next += 1;
+            // Each variable may take a stand-in for every block, and an input for every edge.
+            limits::VALUES.check(func.nodes.len())?;
+            limits::OPERANDS.check(inputs.len())?;
         }
 
         let mut replaced = self.remove_needless(func, &inputs);
@@ -94,6 +98,7 @@ impl Variables {
             }
         }
         func.rename_operands(|value| find(&mut replaced, value));
+        Ok(())
     }
 
     /// Drops the merges of fewer than two values, and gives what replaces each value.

@@ -36,6 +36,12 @@ impl Constant<'_> {
         }
     }
 
+    /// How many expressions lie within one another.
+    fn depth(&self) -> usize {
+        let Self::Expression(_, operands) = self else { return 0 };
+        1 + operands.iter().map(|(_, operand)| operand.depth()).max().unwrap_or(0)
+    }
+
     /// The bits of a scalar, or those that every lane of a vector has.
     pub fn uniform_bits(&self) -> Option<u128> {
         match self {
@@ -301,8 +307,9 @@ impl<'a> Parser<'a> {
             };
             address = fold_binary(IntOp::Add, Ty::I64, address, offset);
             steps += 1;
-            crate::limits::INDICES.check(steps)?;
         }
+        // Each index that is not known adds a level, which the text does not show.
+        crate::limits::NESTING.check(self.depth + address.depth())?;
         Ok((base, address))
     }
 }

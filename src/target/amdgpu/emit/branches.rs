@@ -15,6 +15,9 @@ pub(crate) const FAR_BRANCH_SGPRS: std::ops::Range<u16> = 100..102;
 /// `s_getpc_b64`, two additions with their literals, and `s_setpc_b64`.
 const FAR_JUMP_BYTES: usize = 24;
 
+/// In this round of growth, every branch that could yet come to be far is made so. That bounds the work.
+const LAST_ROUND: usize = 16;
+
 /// What `s_trap` takes to abort the launch.
 pub(crate) const ABORT: i32 = 2;
 
@@ -108,7 +111,10 @@ fn branches_of(program: &Program, block: usize, out: &mut Vec<Branch>) {
 
 /// Where each block starts, once every branch reaches. Branches only grow, so this ends.
 fn relax(sizes: &[usize], branches: &mut [Branch]) -> Vec<usize> {
+    let mut round = 0;
     loop {
+        round += 1;
+        let slack = if round == LAST_ROUND { (FAR_JUMP_BYTES as isize + 4) / 4 } else { 1 };
         let (mut starts, mut ends, mut at) = (Vec::new(), Vec::new(), 0);
         let mut rest = branches.iter().peekable();
         for (block, size) in sizes.iter().enumerate() {
@@ -121,7 +127,7 @@ fn relax(sizes: &[usize], branches: &mut [Branch]) -> Vec<usize> {
         }
         let mut grew = false;
         for (branch, end) in branches.iter_mut().zip(ends).filter(|it| !it.0.is_far) {
-            branch.is_far = i16::try_from((starts[branch.to] as isize - end) / 4).is_err();
+            branch.is_far = i16::try_from((starts[branch.to] as isize - end) / 4 * slack).is_err();
             grew |= branch.is_far;
         }
         if !grew {

@@ -57,6 +57,7 @@ impl Selector {
         let Facts { cfg, uses, uniformity } = &mut self.facts;
         cfg.compute(folded);
         cfg.find_loops();
+        check_nesting(cfg)?;
         uses.compute(folded);
         uniformity.compute(folded, cfg)?;
         let sizes = lower::Sizes { hidden: layout.hidden.unwrap_or(0), local: func.local_bytes() };
@@ -89,6 +90,16 @@ fn needs(target: Target, legalize: bool) -> Needs {
         is_native: |_, op, ty| opcodes::is_native(op, ty),
         legalize,
     }
+}
+
+fn check_nesting(cfg: &Cfg) -> Result<()> {
+    let mut depths = vec![0u32; cfg.order.len()];
+    for header in (0..cfg.order.len() as u32).filter(|&rank| cfg.header(rank) == rank) {
+        depths[header as usize] =
+            depths.get(cfg.outer(header) as usize).map_or(1, |outer| outer + 1);
+        crate::limits::KERNEL_LOOPS.check(depths[header as usize])?;
+    }
+    Ok(())
 }
 
 /// Legalising makes calls too, for what only a library can do.
