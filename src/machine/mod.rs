@@ -310,7 +310,12 @@ pub(crate) trait Backend: Addressing + Framing + Materialising + Reaching {
 
     fn ret() -> Inst;
     fn trap() -> Inst;
+    /// The shortest nop, which is as long as `alignment`.
     fn nop() -> Inst;
+    /// A longer one to start `bytes` bytes of padding with, and its length, if any fits.
+    fn long_nop(_bytes: u32) -> Option<(Inst, u32)> {
+        None
+    }
     /// What code must be aligned to.
     fn alignment(target: Target) -> u32;
     /// What a function runs fastest at, if that is more.

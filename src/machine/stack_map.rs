@@ -46,8 +46,8 @@ impl<T: Backend> Emitter<'_, T> {
         }
     }
 
-    fn pad(&mut self, bytes: u32) {
-        (0..bytes / T::alignment(self.target)).for_each(|_| self.put(T::nop()));
+    pub(super) fn pad(&mut self, bytes: u32) {
+        patch::nops::<T>(self.target, bytes).for_each(|nop| self.put(nop));
     }
 
     /// `before` is the bytes of nops ahead of the call.

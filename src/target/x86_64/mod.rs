@@ -9,6 +9,7 @@ mod frame;
 mod integers;
 mod link;
 mod memory;
+mod nops;
 mod rules;
 mod slots;
 mod vectors;
@@ -257,6 +258,10 @@ impl Backend for X86_64 {
 
     fn nop() -> Inst {
         x64::nop()
+    }
+
+    fn long_nop(bytes: u32) -> Option<(Inst, u32)> {
+        nops::longest(bytes)
     }
 
     fn alignment(_: Target) -> u32 {
