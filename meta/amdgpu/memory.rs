@@ -23,14 +23,18 @@ pub fn rows(t: &mut Table) {
 
 fn accesses(t: &mut Table, format: &'static str, address: &str) {
     let space = format.to_lowercase();
-    let words = [("dword", 32), ("dwordx2", 64), ("dwordx3", 96), ("dwordx4", 128)];
-    let loads = [("ubyte", 32), ("sbyte", 32), ("ushort", 32), ("sshort", 32)];
-    for (number, (size, bits)) in (16..).zip(loads.into_iter().chain(words)) {
-        t.rows(format, &format!("b{bits} = {address}"), &format!("{space}_load_{size}:{number}"));
-    }
-    let stores = [("byte", 32), ("byte_d16_hi", 32), ("short", 32), ("short_d16_hi", 32)];
-    for (number, (size, bits)) in (24..).zip(stores.into_iter().chain(words)) {
-        let row = format!("{space}_store_{size}:{number}");
+    // The opcode of each size's load, and of its store.
+    let sizes = [
+        ("ubyte", "byte", 32, 16, 24),
+        ("ushort", "short", 32, 18, 26),
+        ("dword", "dword", 32, 20, 28),
+        ("dwordx2", "dwordx2", 64, 21, 29),
+        ("dwordx3", "dwordx3", 96, 22, 30),
+        ("dwordx4", "dwordx4", 128, 23, 31),
+    ];
+    for (loaded, stored, bits, load, store) in sizes {
+        t.rows(format, &format!("b{bits} = {address}"), &format!("{space}_load_{loaded}:{load}"));
+        let row = format!("{space}_store_{stored}:{store}");
         t.rows(format, &format!("= {address} d.b{bits}"), &row).with(STORE);
     }
 }
@@ -45,23 +49,17 @@ fn atomics(t: &mut Table, format: &'static str, address: &str) {
         let operands = format!("v.b{bits} = {address} v.b{data}");
         t.rows(format, &operands, &format!("{name}_rtn:{number}")).with(STORE);
     };
-    let names = "swap cmpswap add sub smin umin smax umax and or xor inc dec";
+    let names = "swap cmpswap add sub smin umin smax umax and or xor";
     for (number, name) in (64..).zip(names.split(' ')) {
         add(name, number, 32);
         add(&format!("{name}_x2"), number + 32, 64);
     }
     add("add_f32", 77, 32);
-    add("pk_add_f16", 78, 32);
     add("add_f64", 79, 64);
 }
 
 fn local(t: &mut Table) {
-    t.rows(
-        "Ds",
-        "b32 = v.b32",
-        "ds_read_b32:54 ds_read_i8:57 ds_read_u8:58 ds_read_i16:59 ds_read_u16:60
-         ds_swizzle_b32:61",
-    );
+    t.rows("Ds", "b32 = v.b32", "ds_read_b32:54 ds_read_u8:58 ds_read_u16:60 ds_swizzle_b32:61");
     t.rows("Ds", "b64 = v.b32", "ds_read_b64:118");
     t.rows("Ds", "b96 = v.b32", "ds_read_b96:254");
     t.rows("Ds", "b128 = v.b32", "ds_read_b128:255");
@@ -77,8 +75,7 @@ fn local(t: &mut Table) {
     t.rows("Ds", "= v.b32 v.b64 v.b64", "ds_write2_b64:78").with(STORE).with("TWO_OFFSETS");
     t.rows("Ds", "v.b32 = v.b32 v.b32", "ds_permute_b32:62 ds_bpermute_b32:63");
 
-    let integers =
-        "add_u:0 sub_u:1 inc_u:3 dec_u:4 min_i:5 max_i:6 min_u:7 max_u:8 and_b:9 or_b:10 xor_b:11";
+    let integers = "add_u:0 sub_u:1 min_i:5 max_i:6 min_u:7 max_u:8 and_b:9 or_b:10 xor_b:11";
     for (bits, first, float_add) in [(32, 0, 21), (64, 64, 92)] {
         let data = format!("v.b32 v.b{bits}");
         let integers = super::numbered(integers).map(|(name, number)| (name, first + number));

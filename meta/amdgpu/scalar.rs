@@ -5,7 +5,7 @@ use super::Table;
 pub fn rows(t: &mut Table) {
     arithmetic(t);
     comparisons(t);
-    t.rows("Sopp", "=", "s_nop:0 s_trap:18 s_waitcnt:12 s_sleep:14").with("EFFECT | NUMBER");
+    t.rows("Sopp", "=", "s_nop:0 s_trap:18 s_waitcnt:12").with("EFFECT | NUMBER");
     t.rows("Sopp", "=", "s_endpgm:1 s_barrier:10").with("EFFECT");
     t.rows("Sopp", "=", "s_branch:2 s_cbranch_execz:8 s_cbranch_execnz:9").with("EFFECT | LABEL");
     t.rows("Sopp", "=", "s_cbranch_scc0:4 s_cbranch_scc1:5").with("EFFECT | LABEL | READS_SCC");
@@ -21,53 +21,36 @@ fn arithmetic(t: &mut Table) {
         "Sop2",
         "b32 = b32 b32",
         "s_add_u32:0 s_add_i32:2 s_min_i32:6 s_min_u32:7 s_max_i32:8 s_max_u32:9 s_and_b32:12
-         s_or_b32:14 s_xor_b32:16 s_nand_b32:22 s_nor_b32:24 s_xnor_b32:26",
+         s_or_b32:14 s_xor_b32:16",
     )
     .with(SCC)
     .commutative();
     t.rows(
         "Sop2",
         "b32 = b32 b32",
-        "s_sub_u32:1 s_sub_i32:3 s_andn2_b32:18 s_orn2_b32:20 s_lshl_b32:28 s_lshr_b32:30
-         s_ashr_i32:32 s_bfe_u32:37 s_bfe_i32:38 s_lshl1_add_u32:46 s_lshl2_add_u32:47
-         s_lshl3_add_u32:48 s_lshl4_add_u32:49",
+        "s_sub_u32:1 s_sub_i32:3 s_lshl_b32:28 s_lshr_b32:30 s_ashr_i32:32",
     )
     .with(SCC);
     t.rows("Sop2", "b32 = b32 b32", "s_addc_u32:4 s_subb_u32:5").with("READS_SCC | WRITES_SCC");
     t.rows("Sop2", "b32 = b32 b32", "s_mul_i32:36 s_mul_hi_u32:44 s_mul_hi_i32:45").commutative();
-    t.rows(
-        "Sop2",
-        "b32 = b32 b32",
-        "s_bfm_b32:34 s_pack_ll_b32_b16:50 s_pack_lh_b32_b16:51 s_pack_hh_b32_b16:52",
-    );
+    t.rows("Sop2", "b32 = b32 b32", "s_pack_ll_b32_b16:50");
     t.rows("Sop2", "b32 = b32 b32", "s_cselect_b32:10").with("READS_SCC");
     t.rows("Sop2", "b64 = b64 b64", "s_cselect_b64:11").with("READS_SCC");
-    t.rows(
-        "Sop2",
-        "b64 = b64 b64",
-        "s_and_b64:13 s_or_b64:15 s_xor_b64:17 s_nand_b64:23 s_nor_b64:25 s_xnor_b64:27",
-    )
-    .with(SCC)
-    .commutative();
-    t.rows("Sop2", "b64 = b64 b64", "s_andn2_b64:19 s_orn2_b64:21").with(SCC);
-    t.rows(
-        "Sop2",
-        "b64 = b64 b32",
-        "s_lshl_b64:29 s_lshr_b64:31 s_ashr_i64:33 s_bfe_u64:39 s_bfe_i64:40",
-    )
-    .with(SCC);
+    t.rows("Sop2", "b64 = b64 b64", "s_and_b64:13 s_or_b64:15 s_xor_b64:17")
+        .with(SCC)
+        .commutative();
+    t.rows("Sop2", "b64 = b64 b64", "s_andn2_b64:19").with(SCC);
+    t.rows("Sop2", "b64 = b64 b32", "s_lshl_b64:29 s_lshr_b64:31 s_ashr_i64:33").with(SCC);
 
     t.rows(
         "Sop1",
         "b32 = b32",
-        "s_mov_b32:0 s_brev_b32:8 s_ff1_i32_b32:16 s_flbit_i32_b32:18 s_flbit_i32:20
-         s_sext_i32_i8:22 s_sext_i32_i16:23",
+        "s_mov_b32:0 s_brev_b32:8 s_ff1_i32_b32:16 s_flbit_i32_b32:18 s_sext_i32_i8:22
+         s_sext_i32_i16:23",
     );
-    t.rows("Sop1", "b32 = b32", "s_not_b32:4 s_bcnt1_i32_b32:12 s_abs_i32:48").with(SCC);
-    t.rows("Sop1", "b64 = b64", "s_mov_b64:1 s_brev_b64:9");
+    t.rows("Sop1", "b32 = b32", "s_not_b32:4 s_bcnt1_i32_b32:12").with(SCC);
+    t.rows("Sop1", "b64 = b64", "s_mov_b64:1");
     t.rows("Sop1", "b64 = b64", "s_not_b64:5").with(SCC);
-    t.rows("Sop1", "b32 = b64", "s_ff1_i32_b64:17 s_flbit_i32_b64:19 s_flbit_i32_i64:21");
-    t.rows("Sop1", "b32 = b64", "s_bcnt1_i32_b64:13").with(SCC);
     t.rows("Sopk", "b32 =", "s_movk_i32:0").with("SIGNED");
     t.compact("s_mov_b32", "s_movk_i32");
 }
@@ -83,5 +66,4 @@ fn comparisons(t: &mut Table) {
         }
     }
     t.comparisons("Sopc", "= b64 b64", ("s_cmp", "u64"), 18, &["eq", "lg"]).with("WRITES_SCC");
-    t.rows("Sopc", "= b32 b32", "s_bitcmp0_b32:12 s_bitcmp1_b32:13").with("WRITES_SCC");
 }

@@ -16,7 +16,7 @@ fn integers(t: &mut Table) {
     t.rows(
         "Vop1",
         "b32 = b32",
-        "v_mov_b32:1 v_not_b32:43 v_bfrev_b32:44 v_ffbh_u32:45 v_ffbl_b32:46 v_ffbh_i32:47",
+        "v_mov_b32:1 v_not_b32:43 v_bfrev_b32:44 v_ffbh_u32:45 v_ffbl_b32:46",
     );
     t.rows("Vop1", "b64 = b64", "v_mov_b64:56");
     // The second source where the mask is set. They count as floats, to take `neg` and `abs`.
@@ -24,45 +24,29 @@ fn integers(t: &mut Table) {
     t.rows(
         "Vop2",
         "b32 = b32 b32",
-        "v_add_u32:52 v_mul_i32_i24:6 v_mul_hi_i32_i24:7 v_mul_u32_u24:8 v_mul_hi_u32_u24:9
-         v_min_i32:12 v_max_i32:13 v_min_u32:14 v_max_u32:15 v_and_b32:19 v_or_b32:20
-         v_xor_b32:21 v_xnor_b32:61",
+        "v_add_u32:52 v_mul_u32_u24:8 v_min_i32:12 v_max_i32:13 v_min_u32:14 v_max_u32:15
+         v_and_b32:19 v_or_b32:20 v_xor_b32:21",
     )
     .commutative();
     t.rows("Vop2", "b32 = b32 b32", "v_sub_u32:53 v_subrev_u32:54").mirrored();
     t.rows("Vop2", "b32 = b32 b32", "v_lshrrev_b32:16 v_ashrrev_i32:17 v_lshlrev_b32:18");
-    t.rows("Vop2", "b32 s.b64 = b32 b32", "v_add_co_u32:25").commutative();
     t.rows("Vop2", "b32 s.b64 = b32 b32", "v_sub_co_u32:26 v_subrev_co_u32:27").mirrored();
-    t.rows("Vop2", "b32 s.b64 = b32 b32 s.b64", "v_addc_co_u32:28").commutative();
     t.rows("Vop2", "b32 s.b64 = b32 b32 s.b64", "v_subb_co_u32:29 v_subbrev_co_u32:30").mirrored();
-    t.rows(
-        "Vop2",
-        "b16 = b16 b16",
-        "v_add_u16:38 v_mul_lo_u16:41 v_max_u16:47 v_max_i16:48 v_min_u16:49 v_min_i16:50",
-    )
-    .commutative();
-    t.rows("Vop2", "b16 = b16 b16", "v_sub_u16:39 v_subrev_u16:40").mirrored();
-    t.rows("Vop2", "b16 = b16 b16", "v_lshlrev_b16:42 v_lshrrev_b16:43 v_ashrrev_i16:44");
-    t.rows(
-        "Vop3",
-        "b32 = b32 b32",
-        "v_mul_lo_u32:645 v_mul_hi_u32:646 v_mul_hi_i32:647 v_add_i32:668",
-    )
-    .commutative();
-    t.rows("Vop3", "b32 = b32 b32", "v_sub_i32:669 v_bcnt_u32_b32:651 v_bfm_b32:659");
+    t.rows("Vop3", "b32 = b32 b32", "v_mul_lo_u32:645 v_mul_hi_u32:646 v_mul_hi_i32:647")
+        .commutative();
+    t.rows("Vop3", "b32 = b32 b32", "v_bcnt_u32_b32:651");
     t.rows(
         "Vop3",
         "b32 = b32 b32 b32",
-        "v_mad_i32_i24:450 v_mad_u32_u24:451 v_min3_i32:465 v_min3_u32:466 v_max3_i32:468
-         v_max3_u32:469 v_med3_i32:471 v_med3_u32:472 v_xad_u32:499 v_add_lshl_u32:510
-         v_add3_u32:511 v_and_or_b32:513 v_or3_b32:514",
+        "v_mad_u32_u24:451 v_xad_u32:499 v_add_lshl_u32:510 v_add3_u32:511 v_and_or_b32:513
+         v_or3_b32:514",
     )
     .commutative();
     t.rows(
         "Vop3",
         "b32 = b32 b32 b32",
-        "v_bfe_u32:456 v_bfe_i32:457 v_bfi_b32:458 v_alignbit_b32:462 v_alignbyte_b32:463
-         v_perm_b32:493 v_lshl_add_u32:509 v_lshl_or_b32:512",
+        "v_bfe_u32:456 v_bfe_i32:457 v_bfi_b32:458 v_alignbit_b32:462 v_perm_b32:493
+         v_lshl_add_u32:509 v_lshl_or_b32:512",
     );
     t.rows("Vop3", "b64 s.b64 = b32 b32 b64", "v_mad_u64_u32:488 v_mad_i64_i32:489").commutative();
     // It shifts by at most 4.
@@ -76,18 +60,7 @@ fn floats(t: &mut Table) {
         .commutative();
     t.rows("Vop2", "f16 = f16 f16", "v_sub_f16:32 v_subrev_f16:33").mirrored();
     t.rows("Vop3", "f16 = f16 f16 f16", "v_fma_f16:518").commutative();
-    t.rows("Vop3", "f16 = f16 f16 f16", "v_div_fixup_f16:519");
-    t.rows(
-        "Vop1",
-        "f16 = f16",
-        "v_floor_f16:68 v_ceil_f16:69 v_trunc_f16:70 v_rndne_f16:71 v_fract_f16:72",
-    );
-    t.rows(
-        "Vop1",
-        "f16 = f16",
-        "v_rcp_f16:61 v_sqrt_f16:62 v_rsq_f16:63 v_log_f16:64 v_exp_f16:65",
-    )
-    .with(SLOW);
+    t.rows("Vop1", "f16 = f16", "v_floor_f16:68 v_ceil_f16:69 v_trunc_f16:70 v_rndne_f16:71");
 
     t.rows("Vop2", "f32 = f32 f32", "v_add_f32:1 v_mul_f32:5 v_min_f32:10 v_max_f32:11")
         .commutative();
@@ -98,25 +71,20 @@ fn floats(t: &mut Table) {
     t.rows("Vop2", "f32 = f32 k.f32 v.f32", "v_fmamk_f32:23").with("SHORT_ONLY");
     t.rows("Vop2", "f32 = f32 v.f32 k.f32", "v_fmaak_f32:24").with("SHORT_ONLY").commutative();
     t.compact("v_fma_f32", "v_fmac_f32");
-    t.rows(
-        "Vop3",
-        "f32 = f32 f32 f32",
-        "v_min3_f32:464 v_max3_f32:467 v_med3_f32:470 v_div_fixup_f32:478",
-    );
+    t.rows("Vop3", "f32 = f32 f32 f32", "v_min3_f32:464 v_max3_f32:467 v_div_fixup_f32:478");
     t.rows("Vop3", "f32 s.b64 = f32 f32 f32", "v_div_scale_f32:480");
     t.rows("Vop3", "f32 = f32 f32 f32 vcc.b64", "v_div_fmas_f32:482");
     t.rows("Vop3", "f32 = f32 b32", "v_ldexp_f32:648");
     t.rows(
         "Vop1",
         "f32 = f32",
-        "v_fract_f32:27 v_trunc_f32:28 v_ceil_f32:29 v_rndne_f32:30 v_floor_f32:31
-         v_frexp_mant_f32:52",
+        "v_fract_f32:27 v_trunc_f32:28 v_ceil_f32:29 v_rndne_f32:30 v_floor_f32:31",
     );
     t.rows(
         "Vop1",
         "f32 = f32",
-        "v_exp_f32:32 v_log_f32:33 v_rcp_f32:34 v_rcp_iflag_f32:35 v_rsq_f32:36 v_sqrt_f32:39
-         v_sin_f32:41 v_cos_f32:42",
+        "v_exp_f32:32 v_log_f32:33 v_rcp_f32:34 v_rsq_f32:36 v_sqrt_f32:39 v_sin_f32:41
+         v_cos_f32:42",
     )
     .with(SLOW);
 
@@ -129,33 +97,24 @@ fn floats(t: &mut Table) {
     t.rows("Vop3", "f64 s.b64 = f64 f64 f64", "v_div_scale_f64:481");
     t.rows("Vop3", "f64 = f64 f64 f64 vcc.b64", "v_div_fmas_f64:483");
     t.rows("Vop3", "f64 = f64 b32", "v_ldexp_f64:644");
-    t.rows(
-        "Vop1",
-        "f64 = f64",
-        "v_trunc_f64:23 v_ceil_f64:24 v_rndne_f64:25 v_floor_f64:26 v_fract_f64:50
-         v_frexp_mant_f64:49",
-    );
-    t.rows("Vop1", "f64 = f64", "v_rcp_f64:37 v_rsq_f64:38 v_sqrt_f64:40").with(SLOW);
+    t.rows("Vop1", "f64 = f64", "v_trunc_f64:23 v_ceil_f64:24 v_rndne_f64:25 v_floor_f64:26");
+    t.rows("Vop1", "f64 = f64", "v_rcp_f64:37 v_rsq_f64:38").with(SLOW);
 }
 
 fn conversions(t: &mut Table) {
-    t.rows("Vop1", "b32 = f64", "v_cvt_i32_f64:3 v_cvt_u32_f64:21 v_frexp_exp_i32_f64:48");
+    t.rows("Vop1", "b32 = f64", "v_cvt_i32_f64:3 v_cvt_u32_f64:21");
     t.rows("Vop1", "f64 = b32", "v_cvt_f64_i32:4 v_cvt_f64_u32:22");
-    t.rows("Vop1", "f32 = b32", "v_cvt_f32_i32:5 v_cvt_f32_u32:6 v_cvt_f32_ubyte0:17");
-    t.rows("Vop1", "b32 = f32", "v_cvt_u32_f32:7 v_cvt_i32_f32:8 v_frexp_exp_i32_f32:51");
+    t.rows("Vop1", "f32 = b32", "v_cvt_f32_i32:5 v_cvt_f32_u32:6");
+    t.rows("Vop1", "b32 = f32", "v_cvt_u32_f32:7 v_cvt_i32_f32:8");
     t.rows("Vop1", "f16 = f32", "v_cvt_f16_f32:10");
     t.rows("Vop1", "f32 = f16", "v_cvt_f32_f16:11");
     t.rows("Vop1", "f32 = f64", "v_cvt_f32_f64:15");
     t.rows("Vop1", "f64 = f32", "v_cvt_f64_f32:16");
-    t.rows("Vop1", "f16 = b16", "v_cvt_f16_u16:57 v_cvt_f16_i16:58");
-    t.rows("Vop1", "b16 = f16", "v_cvt_u16_f16:59 v_cvt_i16_f16:60");
-    t.rows("Vop3", "b32 = f16 f16", "v_pack_b32_f16:672");
-    t.rows("Vop3", "b32 = f32 f32", "v_cvt_pkrtz_f16_f32:662");
 }
 
 fn comparisons(t: &mut Table) {
     let ints = ["lt", "eq", "le", "gt", "ne", "ge"];
-    for (bits, first) in [(16, 161), (32, 193), (64, 225)] {
+    for (bits, first) in [(32, 193), (64, 225)] {
         let operands = format!("s.b64 = b{bits} b{bits}");
         t.comparisons("Vopc", &operands, ("v_cmp", &format!("i{bits}")), first, &ints);
         t.comparisons("Vopc", &operands, ("v_cmp", &format!("u{bits}")), first + 8, &ints);
@@ -165,25 +124,21 @@ fn comparisons(t: &mut Table) {
     for (ty, first) in [("f16", 33), ("f32", 65), ("f64", 97)] {
         t.comparisons("Vopc", &format!("s.b64 = {ty} {ty}"), ("v_cmp", ty), first, &floats);
     }
-    t.rows("Vopc", "s.b64 = f32 b32", "v_cmp_class_f32:16");
-    t.rows("Vopc", "s.b64 = f64 b32", "v_cmp_class_f64:18");
 }
 
 fn packed(t: &mut Table) {
     t.rows(
         "Vop3p",
         "pk_b16 = pk_b16 pk_b16",
-        "v_pk_mul_lo_u16:1 v_pk_add_i16:2 v_pk_max_i16:7 v_pk_min_i16:8 v_pk_add_u16:10
-         v_pk_max_u16:12 v_pk_min_u16:13",
+        "v_pk_mul_lo_u16:1 v_pk_max_i16:7 v_pk_min_i16:8 v_pk_add_u16:10 v_pk_max_u16:12
+         v_pk_min_u16:13",
     )
     .commutative();
     t.rows(
         "Vop3p",
         "pk_b16 = pk_b16 pk_b16",
-        "v_pk_sub_i16:3 v_pk_lshlrev_b16:4 v_pk_lshrrev_b16:5 v_pk_ashrrev_i16:6
-         v_pk_sub_u16:11",
+        "v_pk_lshlrev_b16:4 v_pk_lshrrev_b16:5 v_pk_ashrrev_i16:6 v_pk_sub_u16:11",
     );
-    t.rows("Vop3p", "pk_b16 = pk_b16 pk_b16 pk_b16", "v_pk_mad_u16:9").commutative();
     t.rows(
         "Vop3p",
         "pk_f16 = pk_f16 pk_f16",

@@ -27,8 +27,6 @@ fn moves(t: &mut Families) {
     ];
     t.many("extend", "=reg:s rm", "Extend", extensions);
     t.one("lea", "=reg:s m", "lea# lq os =8D");
-    t.one("movbe_load", "=reg:s m", "movbe# wlq os 0F38 =F0");
-    t.one("movbe_store", "m reg:s", "movbe# wlq os 0F38 =F1");
     t.one("setcc", "=r:b cc", "set 0F =90 /0");
     t.one("cmov", "+reg:s rm:s cc", "cmov wlq os 0F =40");
     t.one("push", "op", "pushq =50");
@@ -53,20 +51,17 @@ fn arithmetic(t: &mut Families) {
     let with_number = alu(&|n, op| format!("=81w /{n} byte=83 acc={:02X}w", op + 5));
     t.many("alu_imm", "+r:s iz", "Alu", &with_number);
     t.many("alu_memory_imm", "m iz", "Alu", &with_number);
-    t.many("locked_alu_imm", "m iz", "Alu", with_number.iter().map(|it| format!("{it} lock")));
     let to_memory = alu(&|_, op| format!("={:02X}w", op + 1));
     t.many("alu_memory", "m reg:s", "Alu", &to_memory);
     t.many("locked_alu", "m reg:s", "Alu", to_memory.iter().map(|it| format!("{it} lock")));
 
     let unary = ["inc# os =FFw /0", "dec# os =FFw /1", "not# os =F7w /2", "neg# os =F7w /3"];
     t.many("unary", "+r:s", "Unary", unary);
-    t.many("unary_memory", "m", "Unary", unary);
 
     t.one("imul", "+reg:s rm:s", "imul# wlq os 0F =AF");
     t.one("imul_imm", "=reg:s rm:s iz", "imul# wlq os =69 byte=6B");
     let wide = ["mul# wlq os =F7 /4", "imul# wlq os =F7 /5"];
     t.many("multiply", "=rax =rdx rax rm:s", "Multiply", wide);
-    t.one("mulx", "=reg:s =vvvv:s rdx rm:s", "mulx# lq Wq F2 0F38 =F6").vex();
     let divisions = ["div# wlq os =F7 /6", "idiv# wlq os =F7 /7"];
     t.many("divide", "=rax =rdx rax rdx r:s", "Divide", divisions);
     t.one("sign_fill", "=rdx rax", "cwtd|cltd|cqto wlq os =99");
@@ -87,18 +82,7 @@ fn shifts(t: &mut Families) {
     t.many("shift", "+r:s cl", "Shift", all.map(|(name, n)| format!("{name}# os =D3w /{n}")));
     let by_number = all.map(|(name, n)| format!("{name}# os =C1w /{n} one=D1w"));
     t.many("shift_imm", "+r:s ib", "Shift", by_number);
-    let double = ["shld# wlq os 0F =A5", "shrd# wlq os 0F =AD"];
-    t.many("double_shift", "+r:s reg:s cl", "DoubleShift", double);
-    let double = ["shld# wlq os 0F =A4", "shrd# wlq os 0F =AC"];
-    t.many("double_shift_imm", "+r:s reg:s ib", "DoubleShift", double);
-
-    let counted = [
-        "shlx# lq Wq 66 0F38 =F7",
-        "shrx# lq Wq F2 0F38 =F7",
-        "sarx# lq Wq F3 0F38 =F7",
-        "bzhi# lq Wq 0F38 =F5",
-        "bextr# lq Wq 0F38 =F7",
-    ];
+    let counted = ["shlx# lq Wq 66 0F38 =F7", "shrx# lq Wq F2 0F38 =F7", "sarx# lq Wq F3 0F38 =F7"];
     t.many("shiftx", "=reg:s rm:s vvvv:s", "Shiftx", counted).vex();
     t.one("rorx", "=reg:s rm:s ib", "rorx# lq Wq F2 0F3A =F0").vex();
 }
@@ -118,9 +102,8 @@ fn bits(t: &mut Families) {
     ];
     t.many("count", "=reg:s rm:s", "Count", counts);
 
-    let bmi = ["andn# lq Wq 0F38 =F2", "pdep# lq Wq F2 0F38 =F5", "pext# lq Wq F3 0F38 =F5"];
-    t.many("bmi", "=reg:s vvvv:s rm:s", "Bmi", bmi).vex();
-    let lowest = [("blsr", 1), ("blsmsk", 2), ("blsi", 3)];
+    t.one("andn", "=reg:s vvvv:s rm:s", "andn# lq Wq 0F38 =F2").vex();
+    let lowest = [("blsr", 1), ("blsi", 3)];
     let lowest = lowest.map(|(name, digit)| format!("{name}# lq Wq 0F38 =F3 /{digit}"));
     t.many("lowest_bit", "=vvvv:s rm:s", "LowestBit", lowest).vex();
 }
@@ -135,13 +118,10 @@ fn control(t: &mut Families) {
     t.one("nop_memory", "m", "nop# wl os 0F =1F /0");
     for (name, member) in [
         ("ret", "retq =C3"),
-        ("leave_frame", "leave =C9"),
         ("ud2", "ud2 0F =0B"),
         ("int3", "int3 =CC"),
         ("nop", "nop =90"),
-        ("lfence", "lfence 0F =AE +E8"),
         ("mfence", "mfence 0F =AE +F0"),
-        ("endbr64", "endbr64 F3 0F =1E +FA"),
     ] {
         t.one(name, "", member);
     }

@@ -9,8 +9,7 @@ pub fn add(t: &mut Families) {
     t.many("packed_unary", "=reg:v rm:v", "PackedUnary", UNARY).sse_or_vex();
     t.many("packed_unary_imm", "=reg:v rm:v ib", "PackedUnaryImm", UNARY_WITH_NUMBER).sse_or_vex();
     // The vector is the input, and the result is half as long.
-    let halving = ["cvtpd2ps 66 0F =5A", "cvttpd2dq 66 0F =E6"];
-    t.many("packed_halving", "=reg:x r:v", "PackedHalving", halving).sse_or_vex();
+    t.one("demote", "=reg:x r:v", "cvtpd2ps 66 0F =5A").sse_or_vex();
     t.many("packed_fma", "+reg:v vvvv:v rm:v", "Fma", fused("p", 0)).vex();
     t.one(
         "blendv",
@@ -42,8 +41,6 @@ fn shifts(t: &mut Families) {
         "vpsrav@ l 66 0F38 =46 'Psra'",
     ];
     t.many("packed_shift_lanes", "=reg:v vvvv:v rm:v", "PackedShift", by_lanes).vex();
-    let bytes = ["pslldq 66 0F =73 /7", "psrldq 66 0F =73 /3"];
-    t.many("byte_shift", "=vvvv:v r:v ib", "ByteShift", bytes).sse_or_vex();
 }
 
 fn lanes(t: &mut Families) {
@@ -58,8 +55,7 @@ fn lanes(t: &mut Families) {
 }
 
 fn memory(t: &mut Families) {
-    let stores = ["movups 0F =11", "movaps 0F =29"];
-    t.many("packed_store", "m reg:v", "PackedStore", stores).sse_or_vex();
+    t.one("packed_store", "m reg:v", "movups 0F =11").sse_or_vex();
     // Integers and floats differ only in how soon the next instruction has the result.
     let loads = ["vpmaskmov@ lq Wq 66 0F38 =8C 'Ints'", "vmaskmovp? lq 66 0F38 =2C|=2D 'Floats'"];
     t.many("masked_load", "=reg:v vvvv:v m", "Masked", loads).vex();
@@ -111,7 +107,6 @@ const BINARY: &[&str] = &[
     "maxp? lq ps 0F =5F",
     // These do the same to lanes of any size, and the forms for `f32` are the shortest.
     "andps 0F =54 commutes 'Andp'",
-    "andnps 0F =55 'Andnp'",
     "orps 0F =56 commutes 'Orp'",
     "xorps 0F =57 commutes 'Xorp'",
 ];
@@ -134,7 +129,6 @@ const UNARY: &[&str] = &[
     "sqrtp? lq ps 0F =51",
     "cvtdq2ps 0F =5B",
     "cvttps2dq F3 0F =5B",
-    "movddup F2 0F =12",
     // The vector is the result. These read only as much as they need of memory.
     "cvtdq2pd F3 0F =E6 rm:x",
     "cvtps2pd 0F =5A rm:x",

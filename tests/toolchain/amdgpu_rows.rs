@@ -29,7 +29,7 @@ fn encode(mc: &Path, lines: &[&str]) -> Result<Vec<Vec<u8>>> {
 fn rows_assemble(mc: &Path) -> Result {
     let mut random = fastrand::Rng::with_seed(2);
     let samples = samples(eyot::Arch::Amdgpu, || random.u64(..), 24)?;
-    assert!(samples.len() > 24 * 900, "only {} samples", samples.len());
+    assert!(samples.len() > 24 * 500, "only {} samples", samples.len());
     let theirs = encode(mc, &samples.iter().map(|sample| &sample.text[..]).collect::<Vec<_>>())?;
     assert_eq!(theirs.len(), samples.len(), "each line is one instruction");
 

@@ -1,6 +1,6 @@
 //! Loads, stores and address arithmetic. Every offset fits the instruction.
 
-use super::x64::{self, Address, Alu, B, Extend, L, PackedStore, PackedUnary, Q, Size};
+use super::x64::{self, Address, Alu, B, Extend, L, PackedUnary, Q, Size};
 use super::{Emitter, NO_ZERO, RAX, RSP, X86_64, has_avx, integers};
 use crate::ir::{Global, GlobalData, MemFlags};
 use crate::machine::{Access, Addressing, Direction, Inst, Lower};
@@ -25,7 +25,7 @@ fn store(avx: bool, access: Access, x: i32, at: Address) -> Inst {
     let size = Size::from_log2(access.log2_bytes());
     match access {
         Access::F32 | Access::F64 => x64::float_store(avx, size, at, x),
-        Access::F128 => x64::packed_store(avx, PackedStore::Movups, size, at, x),
+        Access::F128 => x64::packed_store(avx, size, at, x),
         _ => x64::mov_store(size, at, x),
     }
 }

@@ -14,7 +14,7 @@ const FILLER: u8 = 0xcc;
 fn all_samples(machine: Machine) -> Result<Vec<Sample>> {
     let mut random = fastrand::Rng::with_seed(2);
     let samples = samples(machine.target("")?.arch(), || random.u64(..), 8)?;
-    assert!(samples.len() > 10_000, "there are only {} samples", samples.len());
+    assert!(samples.len() > 8_000, "there are only {} samples", samples.len());
     Ok(samples)
 }
 

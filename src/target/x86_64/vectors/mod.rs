@@ -7,7 +7,7 @@ mod terms;
 pub(super) use masked::readable_lanes;
 pub(super) use terms::Pattern;
 
-use super::x64::{self, Address, L, Packed, PackedStore, PackedUnary, RIP, Size};
+use super::x64::{self, Address, L, Packed, PackedUnary, RIP, Size};
 use super::{Emitter, has_avx};
 use crate::ir::Opcode::{self, *};
 use crate::ir::Type;
@@ -96,11 +96,11 @@ pub(super) fn spill(e: &mut Emitter, direction: Direction, reg: i32, at: Address
     let (avx, size) = (has_avx(e), whole(e));
     e.put(match direction {
         Direction::Load => x64::packed_unary(avx, PackedUnary::Movups, size, reg, at),
-        Direction::Store => x64::packed_store(avx, PackedStore::Movups, size, at, reg),
+        Direction::Store => x64::packed_store(avx, size, at, reg),
     });
 }
 
 /// Stores an argument of 256 bits.
 pub(super) fn store_long(reg: i32, at: Address) -> Inst {
-    x64::packed_store(true, PackedStore::Movups, L.long(), at, reg)
+    x64::packed_store(true, L.long(), at, reg)
 }
