@@ -1,8 +1,8 @@
 //! Generates a target's rows, instruction constructors and ISLE terms from its table.
 
 use super::isle::Generated;
-use super::join;
 use super::table::{Field, Role, Row, Table};
+use super::{camel_case, join};
 use std::collections::BTreeMap;
 
 /// A row's fields in argument order, and its assembly as the library's `Piece`s.
@@ -51,20 +51,20 @@ fn enums(table: &Table) -> BTreeMap<&str, BTreeMap<&str, i32>> {
     enums
 }
 
+/// An enum that an instruction's argument can hold.
+pub fn choice(name: &str, variants: String) -> String {
+    format!(
+        "#[derive(Clone, Copy, Debug, PartialEq, Eq)] pub(crate) enum {name} {{ {variants} }}\n\
+         impl From<{name}> for i32 {{ #[inline] fn from(x: {name}) -> i32 {{ x as i32 }} }}\n"
+    )
+}
+
 /// The numbers, constructors and enums of the rows that `table` has beyond those of `inherited`.
 pub fn constructors(table: &Table, inherited: Option<&Table>) -> String {
     let mut out = String::new();
     let known = inherited.map(enums).unwrap_or_default();
     for (name, variants) in enums(table).into_iter().filter(|(name, _)| !known.contains_key(name)) {
-        let variants = join(variants, ", ", |(name, value)| format!("{name} = {value}"));
-        line!(
-            out,
-            "#[derive(Clone, Copy, Debug, PartialEq, Eq)] pub(crate) enum {name} {{ {variants} }}"
-        );
-        line!(
-            out,
-            "impl From<{name}> for i32 {{ #[inline] fn from(x: {name}) -> i32 {{ x as i32 }} }}"
-        );
+        out += &choice(name, join(variants, ", ", |(name, value)| format!("{name} = {value}")));
     }
     for (op, row) in
         table.rows.iter().enumerate().skip(inherited.map_or(0, |table| table.rows.len()))
@@ -212,14 +212,19 @@ pub fn rows(table: &Table) -> String {
     out + &table.appended.rust + &format!("pub(crate) static ROWS: [Row; {count}] = [\n{rows}];\n")
 }
 
-/// An ISLE constructor for each row. It makes the registers that the row defines, numbered
+/// An ISLE term for each feature, and one for each row. That makes the registers that the row defines, numbered
 /// consecutively, and returns the first.
 pub fn terms(table: &Table) -> Generated {
     let (mut isle, mut rust) = (table.appended.isle.clone(), table.appended.terms.clone());
     for (name, variants) in enums(table) {
         line!(isle, "(type {name} extern (enum {}))", join(variants.keys(), " ", |v| (*v).into()));
     }
-    let shared = Table::new("", "").rows.len();
+    for name in table.features {
+        let (term, feature) = (format!("has_{name}"), camel_case(name));
+        line!(isle, "(decl pure {term} () bool) (extern constructor {term} {term})");
+        line!(rust, "fn {term}(&mut self) -> bool {{ self.target.has(Feature::{feature}) }}");
+    }
+    let shared = Table::shared().rows.len();
     for (op, row) in table.rows.iter().enumerate() {
         let (mut types, mut inputs, mut args, mut def) = (vec![], vec![], vec![], false);
         let reused = reused(table, row);

@@ -144,7 +144,6 @@ impl Field {
     }
 
     /// Always this register.
-    #[allow(dead_code)]
     pub fn only(mut self, register: u8) -> Self {
         self.constraint = Some(format!("Constraint::Only({register})"));
         self
@@ -191,6 +190,8 @@ pub struct Table {
     pub name: &'static str,
     /// What the names of its ISLE terms start with.
     pub prefix: &'static str,
+    /// The library's `Feature`s that its rules test, each by a term such as `has_zba`.
+    pub features: &'static [&'static str],
     pub fields: Vec<Field>,
     /// Other ways to print a field: the placeholder, the field, and a `Show`.
     pub views: Vec<(&'static str, &'static str, String)>,
@@ -215,7 +216,7 @@ pub struct Appended {
 
 impl Table {
     /// Starts a table with the pseudo rows that every target has. `src/machine/` makes most of
-    /// them, and `src/machine/emit.rs` says what each means.
+    /// them, and its `emit.rs` and `Backend::expand` say what each means.
     pub fn new(name: &'static str, prefix: &'static str) -> Self {
         let numbers = ["first", "count", "index", "popped", "low", "high", "offset", "kind"];
         let mut fields = Vec::from(numbers.map(|name| field(name, Role::Number)));
@@ -242,6 +243,7 @@ impl Table {
         let mut table = Self {
             name,
             prefix,
+            features: &[],
             fields,
             views: Vec::new(),
             macros: Vec::new(),
@@ -288,6 +290,11 @@ impl Table {
             table.pseudo(name, &format!("{{{register}}} {{index}} {{offset}}")).sets_flags = true;
         }
         table
+    }
+
+    /// Those rows alone.
+    pub fn shared() -> Self {
+        Self::new("", "")
     }
 
     fn add(&mut self, name: &str, bits: Option<u32>, syntax: &str) -> &mut Row {

@@ -5,6 +5,11 @@
 //! `docs/guide.md` in the source goes from a first function to deoptimisation.
 
 #![warn(missing_docs)]
+// What targets share is dead only if no target uses it, which takes a build with all of them to tell.
+#![cfg_attr(
+    not(all(feature = "riscv64", feature = "aarch64", feature = "x86_64", feature = "amdgpu")),
+    allow(dead_code)
+)]
 // With the GPU alone, nothing uses what the CPUs share.
 #![cfg_attr(not(any(feature = "riscv64", feature = "aarch64", feature = "x86_64")), allow(unused))]
 

@@ -14,24 +14,17 @@ pub(crate) const F16: Type = Type::F16;
 pub(crate) const F32: Type = Type::F32;
 pub(crate) const F64: Type = Type::F64;
 pub(crate) const F128: Type = Type::F128;
-#[allow(dead_code)]
 pub(crate) const I8X16: Type = Type::I8X16;
-#[allow(dead_code)]
 pub(crate) const I16X8: Type = Type::I16X8;
-#[allow(dead_code)]
 pub(crate) const I32X4: Type = Type::I32X4;
-#[allow(dead_code)]
 pub(crate) const I64X2: Type = Type::I64X2;
-#[allow(dead_code)]
 pub(crate) const F32X4: Type = Type::F32X4;
-#[allow(dead_code)]
 pub(crate) const F64X2: Type = Type::F64X2;
 pub(crate) const INTEGER_OVERFLOW: TrapCode = TrapCode::INTEGER_OVERFLOW;
 pub(crate) const DIVISION_BY_ZERO: TrapCode = TrapCode::INTEGER_DIVISION_BY_ZERO;
 pub(crate) const BAD_CONVERSION: TrapCode = TrapCode::BAD_CONVERSION_TO_INTEGER;
 
 /// What the lanes of a type are.
-#[allow(dead_code)]
 #[derive(Clone, Copy)]
 pub(crate) enum Holds {
     Scalar,
@@ -41,7 +34,6 @@ pub(crate) enum Holds {
 }
 
 /// The external terms of the prelude. Its ISLE declarations say what each means.
-#[allow(dead_code)]
 pub(crate) trait Prelude {
     fn func(&self) -> &crate::ir::Function;
 
@@ -204,8 +196,12 @@ pub(crate) trait Prelude {
         self.func().lanes(lanes).get(index as usize).map_or(0, |&lane| lane as i64)
     }
 
-    fn constant_half(&mut self, ty: Type, lanes: Lanes, half: u32) -> u64 {
-        let append = |high: u128, lane| high.unbounded_shl(ty.lane_bits()) | lane;
-        (self.func().lanes(lanes).iter().rfold(0, append) >> (64 * half)) as u64
+    fn constant_bits(&mut self, ty: Type, lanes: Lanes) -> u128 {
+        side_by_side(ty, self.func().lanes(lanes).iter().copied())
     }
+}
+
+/// The bits of a vector of up to 128, given its lanes.
+pub(crate) fn side_by_side(ty: Type, lanes: impl DoubleEndedIterator<Item = u128>) -> u128 {
+    lanes.rfold(0, |high, lane| high.unbounded_shl(ty.lane_bits()) | lane)
 }

@@ -70,6 +70,7 @@ const CONDITIONS: &str = "Eq=0=eq Ne=1=ne Hs=2=hs Lo=3=lo Mi=4=mi Pl=5=pl Vs=6=v
 pub fn table() -> Table {
     use Role::*;
     let mut t = Table::new("aarch64", "a64");
+    t.features = &["lse", "csdb", "sve2", "sme"];
     t.fields.extend([
         gpr("rd", Def, 0), gpr("rn", Use, 5), gpr("rm", Use, 16), gpr("ra", Use, 10), gpr("rt", Use, 0),
         gpr_or_sp("sd", Def, 0), gpr_or_sp("sn", Use, 5),

@@ -1,7 +1,7 @@
 //! The instructions of gfx942, and what is generated from them.
 //!
 //! A row is an operation. Its short, long and DPP encodings follow from its format, and
-//! `src/target/amdgpu/encode.rs` picks one once the registers are known.
+//! `src/target/amdgpu/emit/encode.rs` picks one once the registers are known.
 //!
 //! Operands are written `results = sources`, each as `place.type`. With no place, an operand may be
 //! whatever the format usually allows. The types are those of `Ty` in `src/target/amdgpu/table.rs`,
@@ -17,6 +17,7 @@
 //! | `vcc` | only VCC, which the assembly does not name |
 //! | `off` | nothing |
 
+pub mod intrinsics;
 mod memory;
 mod scalar;
 mod vector;
@@ -135,7 +136,6 @@ impl Table {
     }
 
     /// `Op`, for rules.
-    #[allow(dead_code)]
     pub fn terms(&self) -> Generated {
         let variants = join(&self.rows, " ", |row| camel_case(&row.name));
         let isle = format!("(type Op extern (enum {variants}))\n");

@@ -4,6 +4,7 @@
 //! VEX. Each operand has a fixed place among an instruction's arguments, so one encoder serves all.
 
 use super::notation::{Family, Operand, Role, Vex, width};
+use crate::meta::gen_machine::choice;
 use crate::meta::join;
 use crate::meta::table::Appended;
 use std::collections::HashMap;
@@ -208,7 +209,7 @@ fn parameters(family: &Family) -> Vec<Parameter> {
     const NUMBER: &str = "impl Into<i32>";
     let mut all = Vec::new();
     if family.vex == Vex::IfAvx {
-        let has_avx = "self.target.has(crate::target::Feature::Avx)";
+        let has_avx = "self.target.has(Feature::Avx)";
         all.push(Parameter::new("avx", ["bool", "bool", ""], has_avx));
     }
     if !family.choice.is_empty() {
@@ -310,12 +311,7 @@ fn term(out: &mut Appended, family: &Family) {
 
 fn declare_enum(out: &mut Appended, name: &str, variants: &[&str]) {
     line!(out.isle, "(type {name} extern (enum {}))", variants.join(" "));
-    line!(
-        out.rust,
-        "#[derive(Clone, Copy, Debug, PartialEq, Eq)] pub(crate) enum {name} {{ {} }}\n\
-         impl From<{name}> for i32 {{ #[inline] fn from(x: {name}) -> i32 {{ x as i32 }} }}",
-        variants.join(", ")
-    );
+    out.rust += &choice(name, variants.join(", "));
 }
 
 /// Each member's encoding at each size. Sizes that are encoded alike share one.

@@ -11,6 +11,7 @@ use super::table::Table;
 
 pub fn table() -> Table {
     let mut table = Table::new("x86_64", "x64");
+    table.features = &["bmi1", "bmi2", "lzcnt", "avx", "avx2"];
     pseudo::add(&mut table);
     let mut families = notation::Families::default();
     integers::add(&mut families);

@@ -1,19 +1,8 @@
-//! Constants as pseudo-instructions, and what `hoist` needs to know of them from a target.
+//! Constants as pseudo-instructions, and the tables of those that go after the code.
 
-use super::{Backend, Emitter, Inst, Label, Lower, Reg, op};
+use super::{Backend, Emitter, Label, Lower, Reg, op};
+use crate::Fold;
 use crate::ir::Type;
-use crate::{Fold, Options, Target};
-use std::ops::RangeInclusive;
-
-/// How a target builds constants.
-pub(crate) trait Materialising {
-    /// What one instruction can add to a register.
-    const ADDITIONS: RangeInclusive<i64>;
-
-    /// How many instructions a `constant`, `float_constant`, `add_offset`, `symbol_address` or
-    /// constant row of the target's own expands to, and one more if they read memory.
-    fn cost(target: Target, options: &Options, inst: &Inst) -> usize;
-}
 
 impl<T: Backend> Lower<'_, T> {
     #[inline]
@@ -41,6 +30,10 @@ impl<T: Backend> Lower<'_, T> {
     pub fn constant_cost(&mut self, value: i64) -> i64 {
         let inst = op::constant(0, value as i32, (value >> 32) as i32);
         T::cost(self.target, self.options, &inst) as i64
+    }
+
+    pub fn has_constant_pools(&mut self) -> bool {
+        self.options.constant_pools
     }
 
     #[inline]

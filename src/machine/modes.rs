@@ -222,7 +222,6 @@ impl Plan {
 
 impl<T: Backend> Emitter<'_, T> {
     /// The mode in force for one of the target's settings.
-    #[cfg_attr(not(feature = "riscv64"), allow(dead_code))]
     pub fn mode(&self, setting: usize) -> Modes {
         self.modes.get(setting).map_or(UNKNOWN, |plan| plan.current)
     }

@@ -1,7 +1,5 @@
 //! Lowers the intrinsics that are one instruction, as `meta/gen_recipes.rs` has derived.
 
-#![cfg_attr(not(feature = "aarch64"), allow(dead_code))]
-
 use super::table::Args;
 use super::tuples::Ballot;
 use super::{Backend, Inst, Lower, Reg, op};

@@ -3,8 +3,6 @@
 //! Code is *away* where the mode is not that of the function's body: from a change before a call to
 //! the change back, and at both ends of a locally streaming function. What the allocator puts there
 //! must work in either mode.
-#![cfg_attr(not(feature = "aarch64"), allow(dead_code))]
-
 use super::{Backend, Emitter, GroupKind, Inst, Lower, Program};
 use crate::code::Unwind;
 use crate::target::Feature;

@@ -70,7 +70,6 @@ impl<T: Backend> Emitter<'_, T> {
         self.out.add_unwind(Unwind::Restored { register: dwarf::<T>(reg) });
     }
 
-    #[cfg_attr(not(feature = "aarch64"), allow(dead_code))]
     pub fn note_signed(&mut self) {
         self.unwinding.signed ^= true;
         self.out.add_unwind(Unwind::ToggleSigned);

@@ -1,7 +1,8 @@
 //! From a [`Target`] to its backend.
 
-use super::{Arch, Target};
+use super::Target;
 use crate::machine::Backend;
+pub(crate) use crate::machine::Decoded;
 
 /// Evaluates `$body` with the type `$T` standing for the backend of `$arch`.
 macro_rules! with_backend {
@@ -34,26 +35,13 @@ compile_error!(
     "eyot needs a target: turn on the cargo feature `x86_64`, `aarch64`, `riscv64` or `amdgpu`"
 );
 
-/// One instruction, as the target's table reads it.
-pub(crate) struct Decoded {
-    pub len: usize,
-    /// In LLVM's syntax, with `{}` for a label.
-    pub text: String,
-    /// In bytes from this instruction.
-    pub label: Option<i64>,
-}
-
 impl Target {
     /// The instruction that `bytes` start with, if it is one that eyot makes.
     pub(crate) fn decode(self, bytes: &[u8]) -> Option<Decoded> {
-        decode(self.arch, bytes)
+        #[cfg(feature = "amdgpu")]
+        if self.arch == super::Arch::Amdgpu {
+            return super::amdgpu::emit::decode(bytes);
+        }
+        with_backend!(self.arch, T => T::decode(bytes))
     }
-}
-
-pub(crate) fn decode(arch: Arch, bytes: &[u8]) -> Option<Decoded> {
-    #[cfg(feature = "amdgpu")]
-    if arch == Arch::Amdgpu {
-        return super::amdgpu::emit::decode(bytes);
-    }
-    with_backend!(arch, T => T::decode(bytes))
 }

@@ -88,7 +88,6 @@ pub(crate) struct Distance {
 }
 
 /// The ELF relocation of a pair's second instruction.
-#[allow(dead_code, reason = "no one target has every kind")]
 pub(crate) enum Second {
     None,
     /// It names the same symbol as the first.
@@ -118,19 +117,16 @@ pub(crate) fn for_arch(arch: Arch) -> &'static dyn Link {
 }
 
 /// The 32-bit instruction `index`.
-#[cfg(any(feature = "riscv64", feature = "aarch64"))]
 pub(super) fn word(insts: &[u8], index: usize) -> u32 {
     u32::from_le_bytes(insts.as_chunks().0[index])
 }
 
-#[cfg(any(feature = "riscv64", feature = "aarch64"))]
 pub(super) fn set_words(insts: &mut [u8], words: &[u32]) {
     for (inst, word) in insts.as_chunks_mut().0.iter_mut().zip(words) {
         *inst = word.to_le_bytes();
     }
 }
 
-#[cfg(any(feature = "riscv64", feature = "aarch64"))]
 pub(super) fn fits(value: i64, bits: u32) -> bool {
     matches!(value >> (bits - 1), 0 | -1)
 }

@@ -14,9 +14,9 @@ mod samples;
 #[cfg(feature = "x86_64")]
 pub(crate) mod x86_64;
 
+mod demands;
 mod features;
 mod host;
-mod intrinsics;
 mod names;
 
 pub(crate) use features::Feature;

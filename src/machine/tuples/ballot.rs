@@ -1,7 +1,5 @@
 //! Lets the users of an instruction's several results vote on how its registers are laid out.
 
-#![cfg_attr(not(feature = "aarch64"), allow(dead_code))]
-
 use crate::ir::{Function, Opcode, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

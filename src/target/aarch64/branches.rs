@@ -1,4 +1,4 @@
-//! The forms of each instruction with a label, by how far they reach.
+//! The forms of each instruction with a label, by how far they reach, and jump tables.
 //!
 //! | instruction | near | within 128 MiB | beyond |
 //! |---|---|---|---|
@@ -7,9 +7,9 @@
 //! | `adr` | itself | far address | far address |
 //! | literal load | itself | far address, load | far address, load |
 
-use super::a64::{self, Arith, Extend, ROWS, Transfer, Way, Wide};
-use super::{Aarch64, IP0, IP1, W, X};
-use crate::machine::{Buffer, Inst, Reaching};
+use super::a64::{self, Arith, Cc, Extend, Hint, Otherwise, ROWS, Transfer, Way, Wide};
+use super::{Aarch64, Emitter, IP0, IP1, SP, W, X, ZR, constants};
+use crate::machine::{Buffer, Inst, Label, Materialising, Reaching};
 use crate::target::Feature;
 use crate::{Result, Target};
 
@@ -67,5 +67,37 @@ impl Reaching for Aarch64 {
             (_, [0, reg, ..]) => put(a64::float_scaled(Transfer::LdrW, reg, IP0, 0)),
             (_, [_, reg, ..]) => put(a64::float_scaled(Transfer::LdrX, reg, IP0, 0)),
         }
+    }
+
+    fn label_address(to: i32) -> Inst {
+        a64::adr(to, 0)
+    }
+
+    fn switch(e: &mut Emitter, mut index: i32, bound: Option<(u32, Label)>, table: Label) {
+        if let Some((count, default)) = bound {
+            match constants::imm12(count.into()) {
+                Some(field) => e.put(a64::compare_imm(Arith::Sub, W, index, field)),
+                None => {
+                    Self::build_integer(e, IP0, count.into());
+                    e.put(a64::compare(Arith::Sub, W, index, IP0));
+                }
+            }
+            e.put_to(a64::b_if(Cc::Hs, 0), default);
+        }
+        // An instruction's label may be reached through both scratch registers, so this comes first.
+        e.put_to(a64::adr(IP0, 0), table);
+        if bound.is_some() && e.target.has(Feature::Csdb) {
+            e.put(a64::csel(Otherwise::Same, W, IP1, index, ZR, Cc::Lo));
+            e.put(a64::hint(Hint::Csdb));
+            index = IP1;
+        }
+        e.put(a64::indexed(a64::Transfer::Ldrsw, IP1, IP0, a64::Index::ScaledUxtw, index));
+        e.put(a64::arith(Arith::Add, X, IP0, IP0, IP1));
+        e.put(a64::br(IP0));
+    }
+
+    fn branch_if_below(e: &mut Emitter, a: i32, b: i32, label: Label) {
+        e.put(if b == SP { a64::compare_sp(a) } else { a64::compare(Arith::Sub, X, b, a) });
+        e.put_to(a64::b_if(Cc::Hi, 0), label);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::a64::{self, Wide};
 use super::sequences::{Sequence, sequence};
-use super::{Aarch64, Emitter, IP0, X, ZR, vector_constants};
+use super::{Aarch64, Emitter, IP0, X, ZR, vectors};
 use crate::code::RelocationKind;
 use crate::machine::{Inst, Materialising, op};
 use crate::{Options, Target};
@@ -80,28 +80,28 @@ impl Materialising for Aarch64 {
             op::CONSTANT => sequence(IP0, op::join(a, b) as u64).len(),
             op::FLOAT_CONSTANT => float_steps(options, 0, a != 0, op::join(b, c) as u64)
                 .map_or(2, |steps| steps.len()),
-            a64::V_CONSTANT => vector_constants::cost(options, inst),
+            a64::V_CONSTANT => vectors::constants::cost(options, inst),
             a64::P_TRUE | a64::P_FALSE | a64::Z_CONSTANT | a64::Z_COUNT => 1,
             op::ADD_OFFSET => 1 + usize::from(imm12(b.into()).is_none()),
             _ => 2 + usize::from(a != RelocationKind::Address as i32),
         }
     }
-}
 
-#[inline]
-pub(super) fn build(e: &mut Emitter, to: i32, value: i64) {
-    match u16::try_from(value) {
-        Ok(small) => e.put(a64::mov_wide(Wide::Zero, !X, to, small, 0)),
-        Err(_) => sequence(to, value as u64).into_iter().for_each(|inst| e.put(inst)),
+    #[inline]
+    fn build_integer(e: &mut Emitter, to: i32, value: i64) {
+        match u16::try_from(value) {
+            Ok(small) => e.put(a64::mov_wide(Wide::Zero, !X, to, small, 0)),
+            Err(_) => sequence(to, value as u64).into_iter().for_each(|inst| e.put(inst)),
+        }
     }
-}
 
-pub(super) fn build_float(e: &mut Emitter, to: i32, double: bool, bits: u64) {
-    let Some(steps) = float_steps(e.options, to, double, bits) else {
-        let label = e.out.constant(bits);
-        return e.put_to(a64::float_literal(double, to, 0), label);
-    };
-    steps.into_iter().for_each(|inst| e.put(inst));
+    fn build_float(e: &mut Emitter, to: i32, double: bool, bits: u64) {
+        let Some(steps) = float_steps(e.options, to, double, bits) else {
+            let label = e.out.constant(bits);
+            return e.put_to(a64::float_literal(double, to, 0), label);
+        };
+        steps.into_iter().for_each(|inst| e.put(inst));
+    }
 }
 
 #[cfg(test)]

@@ -2,7 +2,8 @@
 
 use super::a64::{self, Hint, Step, Way};
 use super::streaming::emit::VG;
-use super::{Aarch64, Emitter, FP, LR, SP, X, scalable};
+use super::vectors::scalable;
+use super::{Aarch64, Emitter, FP, LR, SP, X};
 use crate::machine::{Access, Addressing, Direction, Frame, Framing, Inst};
 use crate::target::Feature;
 use regalloc2::{PReg, RegClass};
@@ -60,16 +61,6 @@ fn signing(e: &Emitter) -> Option<[Hint; 2]> {
     })
 }
 
-/// The function has a frame record, so the link register is free to strip a signature in.
-pub(super) fn return_address(e: &mut Emitter, to: i32) {
-    let signed = signing(e).is_some();
-    Aarch64::access(e, Direction::Load, Access::U64, if signed { LR } else { to }, FP, 8);
-    if signed {
-        e.put(a64::hint(Hint::Xpaclri));
-        e.put(a64::mov(X, to, LR));
-    }
-}
-
 impl Framing for Aarch64 {
     fn save_area(ints: usize, floats: usize) -> (u32, u32) {
         (16 * (ints.div_ceil(2) + floats.div_ceil(2)) as u32, 0)
@@ -116,5 +107,15 @@ impl Framing for Aarch64 {
             e.note_signed();
         }
         e.move_sp(e.frame.tail_room + popped);
+    }
+
+    /// The function has a frame record, so the link register is free to strip a signature in.
+    fn return_address(e: &mut Emitter, to: i32) {
+        let signed = signing(e).is_some();
+        Self::access(e, Direction::Load, Access::U64, if signed { LR } else { to }, FP, 8);
+        if signed {
+            e.put(a64::hint(Hint::Xpaclri));
+            e.put(a64::mov(X, to, LR));
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::a64::{self, Arith, Index, Logic, Step};
 use super::{Aarch64, Emitter, IP0, SP, X, constants};
-use crate::machine::{Access, Addressing, Direction, Inst, Transfer};
+use crate::machine::{Access, Addressing, Direction, Inst, Materialising, Transfer};
 
 /// The `a64::Transfer` for an access. Signed loads fill the whole X register.
 #[inline]
@@ -75,7 +75,7 @@ impl Addressing for Aarch64 {
         let (op, size) =
             (if offset < 0 { Arith::Sub } else { Arith::Add }, i64::from(offset).abs());
         let Some(upper) = constants::imm12(size & !0xfff) else {
-            constants::build(e, IP0, size);
+            Self::build_integer(e, IP0, size);
             return e.put(a64::arith_sp(op, to, base, IP0));
         };
         if upper != 0 {
@@ -108,7 +108,7 @@ impl Addressing for Aarch64 {
                     inst
                 }
                 _ => {
-                    constants::build(e, IP0, offset.into());
+                    Self::build_integer(e, IP0, offset.into());
                     by_index(direction, access, reg, [base, Index::Plain.into(), IP0])
                 }
             }

@@ -1,12 +1,12 @@
 //! The rules of `isle/aarch64/`, and their external terms.
 
 use super::a64::*;
-use super::vector_terms::{container_size, lane_bytes, lane_size};
-use super::{Aarch64, constants};
+use super::vectors::terms::{container_size, lane_bytes, lane_size};
+use super::{Aarch64, constants, vectors};
 use crate::ir::{Extension, Ordering};
-use crate::machine::{Access, Inst, Lower, Recorded, Reg};
+use crate::machine::{Access, Inst, Lower, Recorded, Reg, Selecting, rule_entry_points};
 use crate::prelude::*;
-use crate::target::Feature;
+use crate::target::{Feature, Target};
 
 #[allow(unused, unreachable_patterns, irrefutable_let_patterns, clippy::all)]
 mod generated {
@@ -16,15 +16,25 @@ pub(super) use generated::*;
 
 pub(super) type C<'a> = Lower<'a, Aarch64>;
 
+impl Selecting for Aarch64 {
+    rule_entry_points!();
+
+    fn is_native(target: Target, op: Opcode, ty: Type) -> bool {
+        use Opcode::*;
+        if ty.is_vector() {
+            return vectors::is_native(target, op, ty);
+        }
+        matches!(op, Iabs | Rotr | Clz | Cls | Ctz | Bitrev | Bswap)
+            || matches!(op, Fma | FcvtToUintSat | FcvtToSintSat)
+            || (op == Popcnt && !target.has(Feature::MayStream))
+    }
+
+    fn lower_second_form(lower: &mut Lower<Self>, value: Value) -> Option<Reg> {
+        constructor_lower_second_form(lower, value)
+    }
+}
+
 impl C<'_> {
-    fn has_lse(&mut self) -> bool {
-        self.target.has(Feature::Lse)
-    }
-
-    fn has_csdb(&mut self) -> bool {
-        self.target.has(Feature::Csdb)
-    }
-
     #[inline]
     fn imm12(&mut self, value: i64) -> Option<i64> {
         constants::imm12(value).map(i64::from)

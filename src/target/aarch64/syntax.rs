@@ -2,7 +2,7 @@
 //! row's arguments, and gives nothing if those make no instruction.
 
 use super::a64::{self, Fill, Index, Logic, PLogic, Step, Way, ZLogic};
-use super::{SP, ZR, constants, vector_constants};
+use super::{SP, ZR, constants, vectors};
 use crate::machine::Inst;
 use crate::machine::table::Args;
 
@@ -147,7 +147,7 @@ pub(super) fn source_lane(byte: i32, args: &Args) -> Option<String> {
 }
 
 pub(super) fn pattern_name(pattern: i32, _: &Args) -> Option<String> {
-    vector_constants::expand(pattern, 0)?;
+    vectors::constants::expand(pattern, 0)?;
     text(match pattern {
         15 | 31 => "fmov",
         16..=29 => "mvni",
@@ -162,7 +162,7 @@ pub(super) fn pattern_operands(seed: i32, args: &Args) -> Option<String> {
     };
     Some(match (args[0], args[0] & 15) {
         (14, _) => shifted("16b", 0),
-        (30, _) => format!("2d, #{:#x}", vector_constants::expand(30, seed as u8)?),
+        (30, _) => format!("2d, #{:#x}", vectors::constants::expand(30, seed as u8)?),
         (15, _) => format!("4s, #{}", float_immediate(seed, args)?),
         (31, _) => format!("2d, #{}", float_immediate(seed, args)?),
         (_, mode @ 0..8) => shifted("4s", 4 * mode),

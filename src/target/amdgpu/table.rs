@@ -90,7 +90,6 @@ pub(crate) struct Operand {
 /// How an operand's bits are read. `B` is for integers and plain bits, and `Pk` for two of a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ty {
-    B16,
     F16,
     B32,
     F32,
@@ -185,7 +184,7 @@ impl Ty {
     /// The bits of a constant that such an operand reads. One of over two words repeats a word.
     pub fn cut(self, bits: u64) -> u64 {
         match self {
-            Self::B16 | Self::F16 => bits & 0xffff,
+            Self::F16 => bits & 0xffff,
             Self::B64 | Self::F64 | Self::PkF32 => bits,
             _ => bits & 0xffff_ffff,
         }
@@ -199,7 +198,6 @@ impl Ty {
             _ => {
                 let &(half, single, double) = FLOATS.get(usize::from(code.checked_sub(240)?))?;
                 return match self {
-                    Self::B16 => None,
                     Self::F16 | Self::PkF16 => Some(half.into()),
                     Self::B64 | Self::F64 => Some(double),
                     _ => Some(single.into()),

@@ -56,11 +56,8 @@ fn choose(e: &mut Emitter, op: AtomicOp, [old, x, mask]: [i32; 3]) {
         e.put(rv::xor(T6, T6, T5));
         e.put(mv(T5, old));
     }
-    let chosen = e.out.new_label();
     let keep_old = if matches!(op, AtomicOp::Umin | AtomicOp::Smin) { Cc::Ne } else { Cc::Eq };
-    e.put_to(rv::branch(keep_old, T6, ZERO, 0), chosen);
-    e.put(mv(T5, x));
-    e.bind(chosen);
+    e.skipping(rv::branch(keep_old, T6, ZERO, 0), |e| e.put(mv(T5, x)));
 }
 
 pub(super) fn compare_and_swap(e: &mut Emitter, inst: &Inst) {

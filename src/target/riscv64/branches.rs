@@ -1,12 +1,13 @@
-//! The forms of each instruction with a label, by how far they reach, and selects by branching.
+//! The forms of each instruction with a label, by how far they reach; jump tables; and selects.
 //!
 //! A jump is `c.j`, `j`, or `auipc` and `jalr`. A conditional branch is `c.beqz` or the like, itself,
 //! or its inverse over a jump. An address, given as an `auipc`, and a load are always two
 //! instructions.
 
-use super::rv::{self, ROWS};
-use super::{Emitter, Riscv64, T6, ZERO, fmv, mv, split};
-use crate::machine::{Backend, Buffer, Inst, Reaching};
+use super::rv::{self, Cc, ROWS, Width};
+use super::{Emitter, FULL, Riscv64, T5, T6, ZERO, fmv, mv, split};
+use crate::machine::{Backend, Buffer, Inst, Label, Materialising, Reaching};
+use crate::target::Feature;
 use crate::{Result, Target};
 
 #[inline]
@@ -89,10 +90,36 @@ impl Reaching for Riscv64 {
                 );
             }
             (rv::J, _) => (T6, rv::jalr(ZERO, low, T6)),
-            (rv::AUIPC, _) => (a, rv::addi(super::FULL, a, a, low)),
+            (rv::AUIPC, _) => (a, rv::addi(FULL, a, a, low)),
             (load, _) => (base, Inst::new(load, [a, b, low, base])),
         };
         out.put_long::<Riscv64>(&rv::auipc(through, upper))?;
         out.put_long::<Riscv64>(&second)
+    }
+
+    fn label_address(to: i32) -> Inst {
+        rv::auipc(to, 0)
+    }
+
+    /// An index of 2^31 or more is sign-extended, and so is still above any count.
+    fn switch(e: &mut Emitter, index: i32, bound: Option<(u32, Label)>, table: Label) {
+        if let Some((count, default)) = bound {
+            Self::build_integer(e, T5, count.into());
+            e.put_to(rv::branch(Cc::Geu, index, T5, 0), default);
+        }
+        e.put_to(rv::auipc(T6, 0), table);
+        if e.target.has(Feature::Zba) {
+            e.put(rv::shadd(2, T5, index, T6));
+        } else {
+            e.put(rv::slli(FULL, T5, index, 2));
+            e.put(rv::add(FULL, T5, T5, T6));
+        }
+        e.put(rv::lx(Width::W, T5, 0, T5));
+        e.put(rv::add(FULL, T6, T6, T5));
+        e.put(rv::jalr(ZERO, 0, T6));
+    }
+
+    fn branch_if_below(e: &mut Emitter, a: i32, b: i32, label: Label) {
+        e.put_to(rv::branch(Cc::Ltu, a, b, 0), label);
     }
 }

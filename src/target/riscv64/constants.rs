@@ -57,24 +57,24 @@ impl Materialising for Riscv64 {
         };
         steps.map_or(LOAD_COST, |steps| steps.len())
     }
-}
 
-#[inline]
-pub(super) fn build(e: &mut Emitter, to: i32, value: i64) {
-    if is_imm12(value) {
-        return e.put(rv::addi(FULL, to, ZERO, value as i32));
+    #[inline]
+    fn build_integer(e: &mut Emitter, to: i32, value: i64) {
+        if is_imm12(value) {
+            return e.put(rv::addi(FULL, to, ZERO, value as i32));
+        }
+        let Some(steps) = integer_steps(e.target, e.options, to, value) else {
+            let label = e.out.constant(value as u64);
+            return e.put_to(rv::lx(Width::D, to, 0, to), label);
+        };
+        steps.into_iter().for_each(|inst| e.put(inst));
     }
-    let Some(steps) = integer_steps(e.target, e.options, to, value) else {
-        let label = e.out.constant(value as u64);
-        return e.put_to(rv::lx(Width::D, to, 0, to), label);
-    };
-    steps.into_iter().for_each(|inst| e.put(inst));
-}
 
-pub(super) fn build_float(e: &mut Emitter, to: i32, double: bool, bits: i64) {
-    let Some(steps) = float_steps(e.target, e.options, to, double, bits) else {
-        let label = e.out.constant(bits as u64);
-        return e.put_to(rv::flx(double, to, 0, T6), label);
-    };
-    steps.into_iter().for_each(|inst| e.put(inst));
+    fn build_float(e: &mut Emitter, to: i32, double: bool, bits: u64) {
+        let Some(steps) = float_steps(e.target, e.options, to, double, bits as i64) else {
+            let label = e.out.constant(bits);
+            return e.put_to(rv::flx(double, to, 0, T6), label);
+        };
+        steps.into_iter().for_each(|inst| e.put(inst));
+    }
 }

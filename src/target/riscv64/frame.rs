@@ -1,7 +1,7 @@
 //! The prologue and epilogue. As the psABI has it, the frame pointer points just above the saved
 //! return address, which is above the saved frame pointer.
 
-use super::{Emitter, Riscv64, SP};
+use super::{Emitter, FP, Riscv64, SP};
 use crate::machine::{Access, Addressing, Direction, Frame, Framing};
 
 /// The largest frame that one compressed instruction can make and reach all of.
@@ -50,5 +50,9 @@ impl Framing for Riscv64 {
         e.release_locals(early);
         transfer_saved(e, Direction::Load);
         e.move_sp(early + e.frame.saved_bytes + e.frame.tail_room + popped);
+    }
+
+    fn return_address(e: &mut Emitter, to: i32) {
+        Self::access(e, Direction::Load, Access::U64, to, FP, -8);
     }
 }

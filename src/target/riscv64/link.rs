@@ -5,9 +5,9 @@
 
 use super::Riscv64;
 use crate::code::RelocationKind::{self, Address, Call, TableEntry, ThreadOffset};
-use crate::target::backend::decode;
+use crate::machine::Backend;
 use crate::target::link::{Distance, Facts, Header, Link, Second, fits, set_words, word};
-use crate::target::{Arch, Feature, Target};
+use crate::target::{Feature, Target};
 use object::elf::{self, RelocationType};
 
 const AUIPC: u32 = 0x0017;
@@ -34,7 +34,7 @@ const EXTENSIONS: &[(&str, Option<Feature>)] = &[
 /// The name of the register that instruction `index` writes, as the table prints it in an `auipc`.
 fn destination(insts: &[u8], index: usize) -> String {
     let auipc = AUIPC | word(insts, index) & 0x1f << 7;
-    let text = decode(Arch::Riscv64, &auipc.to_le_bytes()).map(|inst| inst.text);
+    let text = Riscv64::decode(&auipc.to_le_bytes()).map(|inst| inst.text);
     text.unwrap_or_default().split([' ', ',']).nth(1).unwrap_or_default().to_owned()
 }
 

@@ -1,15 +1,15 @@
 //! Loads, stores and address arithmetic, at any offset.
 
 use super::rv::{self, Width};
-use super::{Emitter, FULL, Riscv64, T6, constants, split};
-use crate::machine::{Access, Addressing, Direction};
+use super::{Emitter, FULL, Riscv64, T6, split};
+use crate::machine::{Access, Addressing, Direction, Materialising};
 
 impl Addressing for Riscv64 {
     fn add_offset(e: &mut Emitter, to: i32, base: i32, offset: i32) {
         if split(offset).0 == 0 {
             return e.put(rv::addi(FULL, to, base, offset));
         }
-        constants::build(e, T6, offset.into());
+        Self::build_integer(e, T6, offset.into());
         e.put(rv::add(FULL, to, base, T6));
     }
 
@@ -29,7 +29,7 @@ impl Addressing for Riscv64 {
     ) {
         let low = split(offset).1;
         if low != offset {
-            constants::build(e, T6, i64::from(offset) - i64::from(low));
+            Self::build_integer(e, T6, i64::from(offset) - i64::from(low));
             e.put(rv::add(FULL, T6, T6, base));
             base = T6;
         }

@@ -4,12 +4,12 @@ use super::rv::{
     Accumulate, Amo, Cc, Compare, Convert, Fill, FloatCompare, FloatOp, FloatReduce, Int, IntOp,
     MaskOp, MulOp, Narrow, Need, Negated, Order, Reduce, Round,
 };
-use super::vectors::Pattern;
+use super::vectors::{self, Pattern};
 use super::{Riscv64, TP};
 use crate::ir::{Extension, Ordering};
-use crate::machine::{Access, Inst, Lower, Recorded, Reg};
+use crate::machine::{Access, Inst, Lower, Recorded, Reg, Selecting, rule_entry_points};
 use crate::prelude::*;
-use crate::target::Feature;
+use crate::target::{Feature, Target};
 
 #[allow(unused, unreachable_patterns, irrefutable_let_patterns, clippy::all)]
 mod generated {
@@ -19,30 +19,36 @@ pub(super) use generated::*;
 
 type C<'a> = Lower<'a, Riscv64>;
 
+impl Selecting for Riscv64 {
+    rule_entry_points!();
+
+    fn is_native(target: Target, op: Opcode, ty: Type) -> bool {
+        use Opcode::*;
+        if ty.is_vector() {
+            return target.has(Feature::Vector) && vectors::is_native(op, ty);
+        }
+        let in_zbb = matches!(
+            op,
+            Smin | Smax | Umin | Umax | Iabs | Rotl | Rotr | Clz | Ctz | Popcnt | Bswap
+        );
+        matches!(op, Fcopysign | Fma | FcvtToUintSat | FcvtToSintSat)
+            || (in_zbb && target.has(Feature::Zbb))
+    }
+
+    fn lower_second_form(lower: &mut Lower<Self>, value: Value) -> Option<Reg> {
+        lower.note_width(Type::I8X16);
+        Some(constructor_mask_of(lower, value))
+    }
+}
+
 impl C<'_> {
-    fn has_zba(&mut self) -> bool {
-        self.target.has(Feature::Zba)
-    }
-
-    fn has_zbb(&mut self) -> bool {
-        self.target.has(Feature::Zbb)
-    }
-
-    fn has_zbs(&mut self) -> bool {
-        self.target.has(Feature::Zbs)
-    }
-
-    fn has_zicond(&mut self) -> bool {
-        self.target.has(Feature::Zicond)
-    }
-
     fn thread_pointer(&mut self) -> Reg {
         Reg(TP)
     }
 
     #[inline]
     fn is_imm12(&mut self, value: i64) -> bool {
-        (-2048..2048).contains(&value)
+        super::sequences::is_imm12(value)
     }
 
     fn flip(&mut self, cc: &Cc) -> Cc {

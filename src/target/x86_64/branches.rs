@@ -45,26 +45,32 @@ impl Reaching for X86_64 {
             _ => out.put::<Self>(target, &inst),
         }
     }
-}
 
-/// The rule has claimed `r10`.
-pub(super) fn switch(e: &mut Emitter, mut index: i32, bound: Option<(u32, Label)>, table: Label) {
-    if let Some((count, default)) = bound {
-        e.put(x64::cmp_imm(L, index, count as i32));
-        e.put_to(x64::jcc(Cc::Ae, 0), default);
-        e.put(x64::mov(L, R10, index));
-        index = R10;
+    fn label_address(to: i32) -> Inst {
+        x64::lea(Q, to, Address::at(RIP, 0))
     }
-    e.put_to(x64::lea(Q, R11, Address::at(RIP, 0)), table);
-    e.put(x64::extend(Extend::Movsl, Q, R10, Address::indexed(R11, index, 2, 0)));
-    e.put(x64::alu(Alu::Add, Q, R11, R10));
-    e.put(x64::jmp_indirect(R11));
+
+    /// The rule has claimed `r10`.
+    fn switch(e: &mut Emitter, mut index: i32, bound: Option<(u32, Label)>, table: Label) {
+        if let Some((count, default)) = bound {
+            e.put(x64::cmp_imm(L, index, count as i32));
+            e.put_to(x64::jcc(Cc::Ae, 0), default);
+            e.put(x64::mov(L, R10, index));
+            index = R10;
+        }
+        e.put_to(Self::label_address(R11), table);
+        e.put(x64::extend(Extend::Movsl, Q, R10, Address::indexed(R11, index, 2, 0)));
+        e.put(x64::alu(Alu::Add, Q, R11, R10));
+        e.put(x64::jmp_indirect(R11));
+    }
+
+    fn branch_if_below(e: &mut Emitter, a: i32, b: i32, label: Label) {
+        e.put(x64::cmp(Q, a, b));
+        e.put_to(x64::jcc(Cc::B, 0), label);
+    }
 }
 
 /// Emits code that is jumped over if the condition holds.
 pub(super) fn unless(e: &mut Emitter, cc: impl Into<i32>, emit: impl FnOnce(&mut Emitter)) {
-    let past = e.out.new_label();
-    e.put_to(x64::jcc(cc, 0), past);
-    emit(e);
-    e.bind(past);
+    e.skipping(x64::jcc(cc, 0), emit);
 }

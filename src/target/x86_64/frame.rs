@@ -80,4 +80,8 @@ impl Framing for X86_64 {
             }
         }
     }
+
+    fn return_address(e: &mut Emitter, to: i32) {
+        e.put(x64::mov(Q, to, Address::at(RBP, 8)));
+    }
 }

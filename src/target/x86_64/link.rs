@@ -2,6 +2,7 @@
 
 use super::X86_64;
 use crate::code::RelocationKind::{self, Address, Call, TableEntry, ThreadOffset};
+use crate::machine::Framing;
 use crate::target::Target;
 use crate::target::link::{Distance, Facts, Header, Link, Second};
 use object::elf::{self, RelocationType};
@@ -28,7 +29,7 @@ impl Link for X86_64 {
             ],
             stack_pointer: 7,
             return_address: 16,
-            pushed: 8,
+            pushed: Self::PUSHED,
             call_len: CALL_LEN as usize,
             address_len: 7,
             counts_from_end: true,

@@ -1,12 +1,12 @@
 //! The rules of `isle/x86_64/`, and their external terms.
 
 use super::X86_64;
-use super::vectors::Pattern;
+use super::vectors::{self, Pattern};
 use super::x64::*;
 use crate::ir::{Effect, Extension, Ordering};
-use crate::machine::{Access, Inst, Lower, Recorded, Reg};
+use crate::machine::{Access, Inst, Lower, Recorded, Reg, Selecting, rule_entry_points};
 use crate::prelude::*;
-use crate::target::Feature;
+use crate::target::{Feature, Target};
 
 #[allow(unused, unreachable_patterns, irrefutable_let_patterns, clippy::all)]
 mod generated {
@@ -22,19 +22,20 @@ fn log2_bytes(ty: Type) -> i32 {
     ty.bytes().trailing_zeros() as i32
 }
 
+impl Selecting for X86_64 {
+    rule_entry_points!();
+
+    fn is_native(target: Target, op: Opcode, ty: Type) -> bool {
+        use Opcode::*;
+        if ty.is_vector() {
+            return vectors::is_native(target, op, ty);
+        }
+        matches!(op, Rotl | Rotr | Clz | Ctz | Popcnt | Bswap | Fcopysign)
+            || (op == Fma && target.has(Feature::Fma))
+    }
+}
+
 impl C<'_> {
-    fn has_bmi1(&mut self) -> bool {
-        self.target.has(Feature::Bmi1)
-    }
-
-    fn has_bmi2(&mut self) -> bool {
-        self.target.has(Feature::Bmi2)
-    }
-
-    fn has_lzcnt(&mut self) -> bool {
-        self.target.has(Feature::Lzcnt)
-    }
-
     #[inline]
     fn word(&mut self, ty: Type) -> Type {
         if ty.bits() == 64 { I64 } else { I32 }

@@ -2,7 +2,9 @@
 
 use super::super::a64::{self, Arith, Cc};
 use super::super::{Aarch64, Emitter, IP0, IP1, X, ZR};
-use crate::machine::{Access, Addressing, Backend, Destination, Direction, GroupKind, Inst, Reg};
+use crate::machine::{
+    Access, Addressing, Backend, Calling, Destination, Direction, GroupKind, Inst, Reg,
+};
 use crate::target::Feature;
 use std::ops::RangeInclusive;
 
@@ -75,7 +77,8 @@ pub(in super::super) fn expand(e: &mut Emitter, inst: &Inst) {
             Aarch64::add_offset(e, 0, base, offset);
             call(e, "__arm_tpidr2_restore");
         }),
-        _ => reserve(e, [a, b], c, d),
+        a64::RESERVE_LAZY_SAVE => reserve(e, [a, b], c, d),
+        _ => e.lacks_expansion(inst),
     }
 }
 
@@ -85,10 +88,8 @@ fn change_mode(e: &mut Emitter, starts: bool, when: i32, entered: i32) {
     if when == 0 {
         return e.put(change);
     }
-    let done = e.out.new_label();
-    e.put_to(a64::tbz(if when == 1 { Cc::Ne } else { Cc::Eq }, 0, entered, 0), done);
-    e.put(change);
-    e.bind(done);
+    let is_needless = a64::tbz(if when == 1 { Cc::Ne } else { Cc::Eq }, 0, entered, 0);
+    e.skipping(is_needless, |e| e.put(change));
 }
 
 fn call(e: &mut Emitter, routine: &str) {
@@ -104,11 +105,8 @@ fn store_length(e: &mut Emitter, length: i32, area: i32, offset: i32) {
 
 /// Emits `then`, to be skipped if TPIDR2_EL0 compares with zero as `skip` says.
 fn unless_tpidr2(e: &mut Emitter, skip: Cc, then: impl FnOnce(&mut Emitter)) {
-    let done = e.out.new_label();
     e.put(a64::read_tpidr2(IP0));
-    e.put_to(a64::cbz(skip, X, IP0, 0), done);
-    then(e);
-    e.bind(done);
+    e.skipping(a64::cbz(skip, X, IP0, 0), then);
 }
 
 /// Takes as many bytes of stack as ZA has, and writes their address and ZA's number of rows.

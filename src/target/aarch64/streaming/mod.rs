@@ -7,15 +7,13 @@
 mod cancel;
 pub(super) mod emit;
 mod steps;
+mod terms;
 
 use super::Aarch64;
-use crate::ir::{
-    Block, Effect, Function, Mode, Node, Opcode, Position, SlotData, StackSlot, Type, Value,
-};
-use crate::machine::Reg;
+use crate::ir::{Block, Function, Node, Opcode, Position, SlotData, StackSlot, Type, Value};
 use crate::target::Feature;
 use crate::{Fold, Result};
-use steps::{Change, OFF, When, ZA, ZT0};
+use steps::{Change, OFF, When, ZA};
 
 type Lower<'a> = crate::machine::Lower<'a, Aarch64>;
 
@@ -27,7 +25,7 @@ pub(super) fn prepare(lower: &mut Lower) -> Result<()> {
     if !lower.func.involves_sme() {
         return Ok(());
     }
-    steps::check(lower.func, lower.has_sme())?;
+    steps::check(lower.func, lower.target.has(Feature::Sme))?;
     let mut placer = Placer::new(lower.func);
     placer.func.block_ids().for_each(|block| placer.around_calls(block));
     placer.at_entry();
@@ -137,57 +135,3 @@ impl Change {
         }
     }
 }
-
-/// The external terms of `isle/aarch64/sme_modes.isle`.
-impl Lower<'_> {
-    pub(super) fn is_local_work(&mut self, value: Value) -> bool {
-        use Opcode::*;
-        let op = self.func.node(value).op;
-        let atomic =
-            matches!(op, AtomicLoad | AtomicStore | AtomicRmw | AtomicCas | Fence | SequencePoint);
-        let local = matches!(
-            op.effect(),
-            Effect::Rebuilt
-                | Effect::Pure
-                | Effect::Guarded
-                | Effect::Traps
-                | Effect::Load
-                | Effect::Store
-        );
-        atomic || (local && op != EntryMode && !op.is_intrinsic())
-    }
-
-    pub(super) fn may_be_repeated(&mut self, value: Value) -> bool {
-        self.func.node(value).op.effect() == Effect::Pure
-    }
-
-    pub(super) fn has_sme(&self) -> bool {
-        self.target.has(Feature::Sme)
-    }
-
-    pub(super) fn may_stream(&self) -> bool {
-        self.target.has(Feature::MayStream)
-    }
-
-    pub(super) fn is_streaming_length(&self, value: Value) -> bool {
-        let intrinsic = self.func.intrinsic(self.func.node(value));
-        intrinsic.is_some_and(|row| row.name.starts_with("aarch64.sme.cnts"))
-    }
-
-    pub(super) fn enters_with_vectors(&mut self) -> bool {
-        let always = self.target.has(Feature::Sve) && !self.target.has(Feature::SveOnlyStreaming);
-        always || self.func.signature.sme.mode == Mode::Streaming
-    }
-
-    pub(super) fn changing_mode(&mut self, _: Reg) -> Reg {
-        self.note_mode_change();
-        Reg::NONE
-    }
-
-    pub(super) fn calling_support(&mut self, result: Reg) -> Reg {
-        self.note_support_call();
-        result
-    }
-}
-
-const _: () = assert!(ZA == 1 && ZT0 == 2 && OFF == 4, "the rules spell these as numbers");

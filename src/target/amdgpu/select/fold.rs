@@ -306,7 +306,7 @@ impl Folder<'_> {
 
     fn width_at(&mut self, inst: Inst, index: u8) -> u32 {
         match self.type_at(inst, index) {
-            Ty::B16 | Ty::F16 => 16,
+            Ty::F16 => 16,
             _ => 32 * u32::from(inst.arg_words(index.into())),
         }
     }

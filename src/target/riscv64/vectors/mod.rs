@@ -59,10 +59,9 @@ pub(super) fn expand(e: &mut Emitter, inst: &Inst) {
     match inst.op {
         rv::ZERO_VECTOR => e.put(rv::vmv_v_i(rv::Need::Whole, inst.args[0], 0)),
         rv::POOLED_VECTOR => {
-            let [to, a, b, c, d, ..] = inst.args;
-            let label = e.out.constants(&[op::join(a, b) as u64, op::join(c, d) as u64]);
+            let label = e.out.constants(&op::wide_constant(inst));
             e.put_to(rv::auipc(T6, 0), label);
-            access(e, Direction::Load, to, T6, 0);
+            access(e, Direction::Load, inst.args[0], T6, 0);
         }
         rv::LOAD_VECTOR => access(e, Direction::Load, reg, a, b),
         rv::STORE_VECTOR => access(e, Direction::Store, reg, a, b),
@@ -72,10 +71,11 @@ pub(super) fn expand(e: &mut Emitter, inst: &Inst) {
             e.put_access(access(elements, reg, address));
         }
         // A slide up may not read the register that it writes, as it would for a vector and itself.
-        _ if reg == a => {
+        rv::SLIDE_UP if reg == a => {
             e.put(rv::vmv1r(V31, a));
             e.put(rv::vslideup(reg, V31, b));
         }
-        _ => e.put(rv::vslideup(reg, a, b)),
+        rv::SLIDE_UP => e.put(rv::vslideup(reg, a, b)),
+        _ => e.lacks_expansion(inst),
     }
 }

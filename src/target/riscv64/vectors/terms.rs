@@ -3,8 +3,7 @@
 use super::super::Riscv64;
 use super::super::rv::{self, Compare, Fill, FloatCompare, FloatOp, IntOp, Need};
 use crate::ir::{IntCC, Lanes, MemFlags, Type};
-use crate::machine::{Lower, Reg};
-use crate::target::Feature;
+use crate::machine::{Lower, Reg, op};
 
 /// The row of a table that has one for each width of lane.
 fn by_width<T: Copy>(ty: Type, table: [T; 4]) -> T {
@@ -12,18 +11,9 @@ fn by_width<T: Copy>(ty: Type, table: [T; 4]) -> T {
 }
 
 impl Lower<'_, Riscv64> {
-    pub fn has_unaligned_vectors(&mut self) -> bool {
-        self.target.has(Feature::UnalignedVectors)
-    }
-
-    pub fn has_constant_pools(&mut self) -> bool {
-        self.options.constant_pools
-    }
-
-    pub fn pooled(&mut self, low: u64, high: u64) -> Reg {
+    pub fn pooled(&mut self, bits: u128) -> Reg {
         let def = self.temporary();
-        let [a, b, c, d] = [low, low >> 32, high, high >> 32].map(|word| word as i32);
-        self.push(rv::pooled_vector(def.0, a, b, c, d));
+        self.push(op::with_wide_constant(rv::POOLED_VECTOR, def.0, bits));
         def
     }
 

@@ -1,46 +1,20 @@
 //! Recognises the shuffles that need no table of indices.
 
-use super::terms::{Pattern, in_lanes};
+use super::terms::Pattern;
 use crate::ir::{Lanes, Type, Value};
+use crate::machine::shuffles::{ByteShuffle, Picks, grouped};
 use crate::target::x86_64::rules::{C, Shuffle};
 use crate::target::x86_64::x64::{Packed, PackedImm, PackedUnaryImm};
-use smallvec::SmallVec;
-
-/// For each lane of the result, the lane that it takes. Those of `y` follow those of `x`.
-type Picks = SmallVec<[usize; 32]>;
 
 /// The bytes of a register's half. Most instructions do the same to each half by itself.
 const HALF: usize = 16;
 
-/// A shuffle of bytes. If it reads one vector, that is both `x` and `y`, and the picks are of `x`.
-struct Request {
-    ty: Type,
-    x: Value,
-    y: Value,
-    picks: Picks,
-}
-
 impl C<'_> {
     pub fn classify_shuffle(&mut self, ty: Type, x: Value, y: Value, lanes: Lanes) -> Shuffle {
-        let (size, len) = (ty.lane().bytes() as usize, ty.bytes() as usize);
-        let bytes = |&lane: &u128| (0..size).map(move |byte| lane as usize * size + byte);
-        let picks: Picks = self.func.lanes(lanes).iter().flat_map(bytes).collect();
-        let reads = |second| picks.iter().any(|&pick| (pick >= len) == second);
-        let [x, y] = [if reads(false) { x } else { y }, if reads(true) { y } else { x }];
-        let picks = picks.iter().map(|&pick| if x == y { pick % len } else { pick }).collect();
-        let request = Request { ty, x, y, picks };
-        let one = request.in_one_step().or_else(|| request.swapped().in_one_step());
-        one.unwrap_or_else(|| request.by_tables())
+        let bytes = ByteShuffle::new(self.func, ty, [x, y], lanes);
+        let one = bytes.in_one_step().or_else(|| bytes.swapped().in_one_step());
+        one.unwrap_or_else(|| bytes.by_tables())
     }
-}
-
-/// The same picks as lanes of `size` bytes, if they move such lanes whole.
-fn grouped(picks: &[usize], size: usize) -> Option<Picks> {
-    let lane = |bytes: &[usize]| {
-        let start = bytes[0] / size * size;
-        bytes.iter().copied().eq(start..start + size).then_some(start / size)
-    };
-    picks.chunks(size).map(lane).collect()
 }
 
 /// The numbers side by side, in fields of so many bits, from which their higher bits are dropped.
@@ -49,11 +23,11 @@ fn fields(numbers: impl IntoIterator<Item = usize>, bits: usize) -> i64 {
     placed.sum::<usize>() as i64
 }
 
-impl Request {
-    fn swapped(&self) -> Self {
-        let flip = if self.x == self.y { 0 } else { self.picks.len() };
-        let picks = self.picks.iter().map(|pick| pick ^ flip).collect();
-        Self { ty: self.ty, x: self.y, y: self.x, picks }
+/// The instructions of x86-64 that a shuffle may be.
+impl ByteShuffle {
+    /// The vector of its length whose lanes have so many bytes.
+    fn lanes_of(&self, bytes: usize) -> Type {
+        Type::int_of_bytes(bytes as u32).with_lanes((self.picks.len() / bytes) as u32)
     }
 
     fn stays_in_halves(&self) -> bool {
@@ -71,7 +45,7 @@ impl Request {
     }
 
     fn picked(&self, op: PackedImm, lane_bytes: usize, picks: i64) -> Shuffle {
-        let lanes = in_lanes(self.ty, 8 * lane_bytes as u32);
+        let lanes = self.lanes_of(lane_bytes);
         Shuffle::Picked { op, lanes, x: self.x, y: self.y, picks }
     }
 
@@ -99,12 +73,6 @@ impl Request {
         Some(Shuffle::Unary { op, x: self.x, picks: fields(picks, 2) })
     }
 
-    /// Whether the picks of a half are those that `pick` gives for each byte.
-    fn follows(&self, picks: &[usize], pick: impl Fn(usize) -> usize) -> bool {
-        let range = if self.x == self.y { HALF } else { 2 * HALF };
-        picks.iter().copied().eq((0..HALF).map(|place| pick(place) % range))
-    }
-
     /// Lanes of `x` and `y` in turn, from the start or the middle of each.
     fn unpacking(&self, picks: &[usize]) -> Option<Shuffle> {
         let starts = [(Packed::Punpckl, 0), (Packed::Punpckh, HALF / 2)];
@@ -114,12 +82,7 @@ impl Request {
                 start + at / size / 2 * size + at % size + at / size % 2 * HALF
             })
         })?;
-        Some(Shuffle::Binary {
-            op,
-            lanes: in_lanes(self.ty, 8 * size as u32),
-            x: self.x,
-            y: self.y,
-        })
+        Some(Shuffle::Binary { op, lanes: self.lanes_of(size), x: self.x, y: self.y })
     }
 
     fn by_number(&self, picks: &[usize]) -> Option<Shuffle> {

@@ -2,7 +2,6 @@
 
 use super::pool_address;
 use crate::ir::{Lanes, Opcode, Type, Value};
-use crate::target::Feature;
 use crate::target::x86_64::rules::C;
 use crate::target::x86_64::x64::Address;
 
@@ -23,10 +22,6 @@ impl Pattern {
     }
 }
 
-pub(super) fn in_lanes(ty: Type, bits: u32) -> Type {
-    ty.with_lane(Type::int_of_bytes(bits / 8)).with_lanes(ty.bits() / bits)
-}
-
 impl C<'_> {
     pub fn working_on(&mut self, inst: Value) -> Value {
         self.note_width(self.func.ty(self.func.node(inst).args[0]));
@@ -37,16 +32,8 @@ impl C<'_> {
         self.func.node(value).op == Opcode::Load && self.may_sink(value)
     }
 
-    pub fn has_vex(&mut self) -> bool {
-        self.target.has(Feature::Avx)
-    }
-
-    pub fn has_avx2(&mut self) -> bool {
-        self.target.has(Feature::Avx2)
-    }
-
     pub fn in_lanes(&mut self, ty: Type, bits: i64) -> Type {
-        in_lanes(ty, bits as u32)
+        ty.with_lane(Type::int_of_bytes(bits as u32 / 8)).with_lanes(ty.bits() / bits as u32)
     }
 
     pub fn lane_width(&mut self, ty: Type) -> i64 {
@@ -100,10 +87,6 @@ impl C<'_> {
 
     pub fn quad_word(&mut self, Pattern(bytes): Pattern, nth: u32) -> i64 {
         i64::from_le_bytes(bytes.as_chunks().0[nth as usize])
-    }
-
-    pub fn has_pools(&mut self) -> bool {
-        self.options.constant_pools
     }
 
     pub fn pooled(&mut self, ty: Type, Pattern(bytes): Pattern) -> Address {

@@ -1,4 +1,4 @@
-//! Whether a target has what a function's intrinsics need, and what streaming mode makes of it.
+//! What a function demands of its target: streaming mode, intrinsics, or to be run as a kernel.
 
 use super::{Arch, Feature, Target};
 use crate::ir::{Function, Intrinsic, Mode, Name, Need};

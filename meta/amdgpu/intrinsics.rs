@@ -1,10 +1,10 @@
-//! AMDGPU's intrinsics, in the notation of `intrinsics.rs`. Rules in `isle/amdgpu/` lower them.
+//! AMDGPU's intrinsics, in the notation of `meta/intrinsics.rs`. Rules in `isle/amdgpu/` lower them.
 //!
 //! One whose result depends on which lanes run it is `Ordered` or a `Barrier`, so that no fold
 //! moves it or merges it with another.
 
-use super::intrinsics::Intrinsic;
-use super::opcodes::Effect::{self, Barrier, Ordered, Pure};
+use crate::meta::intrinsics::Intrinsic;
+use crate::meta::opcodes::Effect::{self, Barrier, Ordered, Pure};
 
 /// A family, the types at the end of its name, a form and an effect.
 type Row = (&'static str, &'static str, &'static str, Effect);
@@ -73,7 +73,6 @@ const PRODUCTS: &[(&str, &str, &str)] = &[
     ("32x32x8bf16.1k", "i16x4", "f32x16"),
 ];
 
-/// In order of name.
 pub fn table() -> Vec<Intrinsic> {
     let row = |family: &str, types: &str, form: &str, effect| {
         let family = format!("amdgcn.{family}");
@@ -85,7 +84,5 @@ pub fn table() -> Vec<Intrinsic> {
         row(&format!("mfma.f32.{shape}"), "", &form, Ordered)
     };
     let plain = ROWS.iter().map(|&(family, types, form, effect)| row(family, types, form, effect));
-    let mut table: Vec<_> = plain.chain(PRODUCTS.iter().map(product)).collect();
-    table.sort_by(|a, b| a.name.cmp(&b.name));
-    table
+    plain.chain(PRODUCTS.iter().map(product)).collect()
 }

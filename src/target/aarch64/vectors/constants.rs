@@ -1,15 +1,15 @@
 //! Constants that fill a 128-bit register.
 
-use super::a64;
-use super::constants::float_immediate;
-use super::sequences::sequence;
-use super::{Emitter, IP0, X};
 use crate::Options;
 use crate::machine::{Inst, op};
+use crate::target::aarch64::a64;
+use crate::target::aarch64::constants::float_immediate;
+use crate::target::aarch64::sequences::sequence;
+use crate::target::aarch64::{Emitter, IP0, X};
 use smallvec::{SmallVec, smallvec};
 
 /// The 64 bits that `movi`, `mvni` or `fmov` repeats. `pattern` is the manual's `op` and `cmode`.
-pub(super) fn expand(pattern: i32, seed: u8) -> Option<u64> {
+pub(crate) fn expand(pattern: i32, seed: u8) -> Option<u64> {
     let (byte, float) = (u64::from(seed), float_immediate(seed.into()));
     let (words, half_words) = (0x1_0000_0001, 0x1_0001_0001_0001);
     let plain = match (pattern, pattern & 15) {
@@ -43,14 +43,9 @@ fn repeating(to: i32, bits: u64) -> Option<Inst> {
     })
 }
 
-fn halves(inst: &Inst) -> [u64; 2] {
-    let [_, a, b, c, d, ..] = inst.args;
-    [op::join(a, b) as u64, op::join(c, d) as u64]
-}
-
 /// The instructions for a `v_constant`, unless it is to be loaded.
 fn steps(options: &Options, inst: &Inst) -> Option<SmallVec<[Inst; 10]>> {
-    let (to, [low, high]) = (inst.args[0], halves(inst));
+    let (to, [low, high]) = (inst.args[0], op::wide_constant(inst));
     if low == high
         && let Some(only) = repeating(to, low)
     {
@@ -72,13 +67,13 @@ fn steps(options: &Options, inst: &Inst) -> Option<SmallVec<[Inst; 10]>> {
     (steps.len() <= 2 || !options.constant_pools).then_some(steps)
 }
 
-pub(super) fn cost(options: &Options, inst: &Inst) -> usize {
+pub(crate) fn cost(options: &Options, inst: &Inst) -> usize {
     steps(options, inst).map_or(2, |steps| steps.len())
 }
 
-pub(super) fn build(e: &mut Emitter, inst: &Inst) {
+pub(crate) fn build(e: &mut Emitter, inst: &Inst) {
     let Some(steps) = steps(e.options, inst) else {
-        let label = e.out.wide_constant(halves(inst));
+        let label = e.out.wide_constant(op::wide_constant(inst));
         return e.put_to(a64::v_literal(inst.args[0], 0), label);
     };
     steps.into_iter().for_each(|inst| e.put(inst));

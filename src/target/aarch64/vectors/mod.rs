@@ -1,4 +1,10 @@
-//! Which of the optional vector instructions the rules lower.
+//! Advanced SIMD and SVE: which of the optional instructions the rules lower.
+
+pub(super) mod constants;
+pub(super) mod scalable;
+mod shuffles;
+mod sve_terms;
+pub(super) mod terms;
 
 use crate::ir::Opcode::{self, *};
 use crate::ir::Type;
@@ -13,7 +19,7 @@ pub(super) fn is_native(target: Target, op: Opcode, ty: Type) -> bool {
 }
 
 /// Whether SVE does an instruction on a vector of fixed length, or does it better.
-pub(super) fn borrows_sve(target: Target, op: Opcode, ty: Type) -> bool {
+fn borrows_sve(target: Target, op: Opcode, ty: Type) -> bool {
     target.has(Feature::Sve)
         && match op {
             MaskedLoad | MaskedStore | ReduceAnd | ReduceOr | ReduceXor | ReduceFaddOrdered => true,

@@ -45,6 +45,7 @@ fn label(name: &'static str, runs: &[(u32, u32, u32)]) -> Field {
 
 pub fn table() -> Table {
     let mut table = Table::new("riscv64", "rv");
+    table.features = &["zba", "zbb", "zbs", "zicond", "unaligned_vectors"];
     base(&mut table);
     bit_manipulation(&mut table);
     floats(&mut table);

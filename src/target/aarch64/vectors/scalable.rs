@@ -3,22 +3,22 @@
 //! Each has room for the longest that a processor may have. So no frame's size depends on the
 //! processor, and unwinding needs no expressions.
 
-use super::a64::{self, PLogic, ZLogic};
-use super::{Aarch64, Emitter, IP0};
 use crate::ir::Type;
 use crate::machine::{Addressing, Direction, Inst, Reg};
+use crate::target::aarch64::a64::{self, PLogic, ZLogic};
+use crate::target::aarch64::{Aarch64, Emitter, IP0};
 use regalloc2::{PReg, RegClass};
 
-pub(super) const VECTOR_BYTES: u32 = 16 * Type::MAX_SCALE;
-pub(super) const PREDICATE_BYTES: u32 = VECTOR_BYTES / 8;
+pub(crate) const VECTOR_BYTES: u32 = 16 * Type::MAX_SCALE;
+pub(crate) const PREDICATE_BYTES: u32 = VECTOR_BYTES / 8;
 
 /// Whether this function's moves and spills of a register take more than 128 bits. No
 /// scalable value is used in the other mode, where the length is another.
-pub(super) fn holds_scalable(e: &Emitter, reg: PReg) -> bool {
+pub(crate) fn holds_scalable(e: &Emitter, reg: PReg) -> bool {
     e.frame.widest[reg.class() as usize] > 16 && !(e.is_away() && reg.class() == RegClass::Float)
 }
 
-pub(super) fn copy(class: RegClass, to: i32, from: i32) -> Inst {
+pub(crate) fn copy(class: RegClass, to: i32, from: i32) -> Inst {
     match class {
         RegClass::Vector => a64::p_logic(PLogic::Orr, to, from, from, from),
         _ => a64::z_logic(ZLogic::Orr, to, from, from),
@@ -26,7 +26,7 @@ pub(super) fn copy(class: RegClass, to: i32, from: i32) -> Inst {
 }
 
 /// Moves whole registers of one class to or from consecutive places.
-pub(super) fn transfer(
+pub(crate) fn transfer(
     e: &mut Emitter,
     direction: Direction,
     (class, mut registers): (RegClass, u32),
@@ -49,7 +49,7 @@ pub(super) fn transfer(
 }
 
 /// Saves or restores what a function with scalable parameters or results must keep.
-pub(super) fn transfer_kept(e: &mut Emitter, direction: Direction) {
+pub(crate) fn transfer_kept(e: &mut Emitter, direction: Direction) {
     let ([_, vectors, predicates], at) = e.frame.kept_whole;
     let (base, offset) = e.frame.resolve::<Aarch64>(Reg::INCOMING.0, at);
     transfer(e, direction, (RegClass::Vector, predicates), (base, offset));
