@@ -1,8 +1,8 @@
 //! Which functions can be copied into others, and which are worth it.
 
 use crate::ir::{
-    Effect, Field, FuncRef, Function, GlobalData, Inline, Opcode, Param, Purpose, SigRef,
-    Signature, StackSlot,
+    CallConv, Effect, Field, FuncRef, Function, GlobalData, Inline, Opcode, SigRef, Signature,
+    StackSlot,
 };
 use rustc_hash::FxHashMap;
 
@@ -35,14 +35,14 @@ impl Body<'_> {
     pub fn suits(&self, caller: &Function, signature: SigRef, is_cold: bool) -> bool {
         let (ours, theirs) = (&self.func.attributes, &caller.attributes);
         let called = &caller.signatures[signature.index()];
-        let same = |a: &[Param], b: &[Param]| a.iter().map(|p| p.ty).eq(b.iter().map(|p| p.ty));
         (!is_cold || self.growth() == 0 || ours.inline == Inline::Always)
             && (ours.cpu.is_none() || ours.cpu == theirs.cpu)
             && (ours.features.is_none() || ours.features == theirs.features)
             && is_plain(called)
             && called.conv == self.func.signature.conv
-            && same(&called.params, &self.func.signature.params)
-            && same(&called.results, &self.func.signature.results)
+            && called.agrees_with(&self.func.signature)
+            // Its own tail calls become the caller's, which must declare the same results.
+            && (called.conv != CallConv::Tail || called.results == self.func.signature.results)
     }
 }
 
@@ -52,8 +52,7 @@ fn cost_of_call(signature: &Signature) -> usize {
 
 /// Whether a call does no more than pass values.
 fn is_plain(signature: &Signature) -> bool {
-    let is_copied = |param: &Param| matches!(param.purpose, Purpose::ByValue { .. });
-    signature.fixed.is_none() && !signature.returns_twice && !signature.params.iter().any(is_copied)
+    signature.fixed.is_none() && !signature.returns_twice && !signature.has_structures()
 }
 
 /// Whether other functions' code can be put in this one.

@@ -9,7 +9,7 @@ mod splice;
 use crate::ir::{
     Block, Builder, FuncRef, Function, Inline, Module, Node, Opcode, StackSlot, Value, promote,
 };
-use crate::{Fold, OptLevel, Options, Result, limits};
+use crate::{Error, ErrorKind, Fold, OptLevel, Options, Result, limits};
 use cost::Body;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -74,12 +74,7 @@ impl<'a> Caller<'a> {
         let is_cold = self.func.blocks[block.index()].cold;
         let last = self.func.terminator(block);
         // The handlers of a `try_call` are for that one call.
-        let tried = self
-            .func
-            .insts(block)
-            .last()
-            .copied()
-            .filter(|_| self.func.node(last).op == Opcode::Catch);
+        let tried = self.func.tried_call(block);
         let callee = |this: &Self, inst| this.callee(inst, is_cold).filter(|_| Some(inst) != tried);
         if self.func.insts(block).iter().any(|&inst| callee(self, inst).is_some()) {
             for inst in self.func.take_insts(block) {
@@ -133,13 +128,13 @@ impl<'a> Caller<'a> {
         self.func.block_labels.clear();
         let mut b = Builder::new("", self.func.signature.clone());
         b.func = self.func;
-        // A collector's roots are slots that no instruction names.
-        if b.func.sites.is_empty() {
-            self.passed.sort_unstable_by_key(|slot| slot.0);
-            self.passed.dedup();
-            promote(&mut b, &mut self.passed, &[]);
-        }
-        b.finish()
+        self.passed.sort_unstable_by_key(|slot| slot.0);
+        self.passed.dedup();
+        promote(&mut b, &mut self.passed, &[]);
+        b.finish().map_err(|error| match error.kind() {
+            ErrorKind::Invalid => Error::internal(format!("inlining broke a function: {error}")),
+            _ => error,
+        })
     }
 }
 

@@ -4,12 +4,12 @@
 //! wherever an access starts or ends, and each piece is a variable: an access that spans several
 //! shifts them together or apart.
 
-use super::{Builder, Function, MemFlags, Node, Opcode, StackSlot, Type, Value, Variable};
+use super::{Builder, Clause, Function, MemFlags, Node, Opcode, StackSlot, Type, Value, Variable};
 
 /// A slot can be cut at each of so many bytes.
 const MAX_CUT: i64 = 127;
 
-/// A plain load or store of a slot.
+/// A load or store of a slot that only moves a value: it is neither volatile nor big-endian.
 #[derive(Clone, Copy, PartialEq)]
 struct Access {
     slot: usize,
@@ -25,11 +25,9 @@ impl Access {
             _ => return None,
         };
         let offset = i64::from(address.get::<i32>()) + i64::from(node.get::<i32>());
-        (address.op == Opcode::StackAddr && !node.get::<MemFlags>().is_volatile()).then(|| Self {
-            slot: address.get::<StackSlot>().index(),
-            offset,
-            ty,
-        })
+        let (slot, flags) = (address.get::<StackSlot>().index(), node.get::<MemFlags>());
+        let is_plain = !flags.is_volatile() && !flags.is_big_endian();
+        (address.op == Opcode::StackAddr && is_plain).then_some(Self { slot, offset, ty })
     }
 
     fn end(self) -> i64 {
@@ -126,6 +124,7 @@ fn survey(func: &Function, candidates: &[StackSlot], escaped: &[Value]) -> Vec<S
         }
     };
     escape(&mut slots, escaped);
+    seen_by_runtime(func).for_each(|slot| slots[slot.index()].is_promoted = false);
     func.edges.iter().for_each(|edge| escape(&mut slots, func.values(edge.args)));
     for node in &func.nodes {
         let mut operands = node.args();
@@ -138,6 +137,16 @@ fn survey(func: &Function, candidates: &[StackSlot], escaped: &[Value]) -> Vec<S
     }
     slots.iter_mut().for_each(|slot| slot.is_promoted &= !slot.varies || slot.can_cut);
     slots
+}
+
+/// The slots that a runtime finds through the function's tables: roots, and handlers' contexts.
+fn seen_by_runtime(func: &Function) -> impl Iterator<Item = StackSlot> {
+    let roots = func.sites.iter().flat_map(|site| &site.roots);
+    let contexts = func.catches.iter().flatten().filter_map(|clause| match *clause {
+        Clause::Context(slot) => Some(slot),
+        Clause::Tag(_) | Clause::Default => None,
+    });
+    roots.flat_map(|root| [root.base.0, root.pointer.0]).chain(contexts)
 }
 
 struct Rewriter<'b> {
