@@ -26,7 +26,7 @@ pub fn gcc(arch: &str) -> Found {
 }
 
 /// QEMU for `arch`: the one that the environment names, else the one that `scripts/install-tools`
-/// unpacked, else the system's.
+/// unpacked, else the system's. `scripts/find-qemu` gives other scripts the same one.
 pub fn qemu(arch: &str) -> Found {
     let variable = format!("EYOT_QEMU_{}", arch.to_uppercase());
     if let Some(named) = env::var_os(&variable).filter(|named| !named.is_empty()) {
