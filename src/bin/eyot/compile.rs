@@ -27,9 +27,7 @@ pub fn main(args: &Compile) -> Result<()> {
     let mut setup = Setup::choose(&args.input, &source)?;
     (setup.options.time_stages, setup.options.threads) = (args.stats, args.jobs.get());
     let mut module = take_module(&mut source, &args.skip_function)?;
-    if args.input.inline && !source.is_llvm {
-        module.allow_inlining();
-    }
+    source.allow_inlining(&mut module, args.input.inline);
     let (mut context, blame) = (setup.context(), |error| source.blame(&error));
 
     let began = Instant::now();

@@ -1,6 +1,6 @@
 //! `eyot run`.
 
-use crate::args::Run;
+use crate::args::{Input, Run};
 use crate::call::{self, Call};
 use crate::execute::{self, Build, Toolchain};
 use crate::setup::{self, Setup};
@@ -10,20 +10,16 @@ use eyot::ir::{CallConv, Function};
 use eyot::{ErrorKind, Interpreter, Outcome};
 
 pub fn main(args: &Run) -> Result<()> {
-    let input = &args.input;
-    let mut source = Source::read(&input.file)?;
+    let mut source = Source::read(&args.input.file)?;
+    check(&source)?;
+    let setup = choose_setup(&args.input, &source)?;
+    if let Some(setup) = &setup {
+        source.inline(&setup.options, args.input.inline)?;
+    }
     let (call, functions) = read_call(&source, &args.call)?;
-    let untargeted = setup::choose_target(input, &source)?.is_none();
-    let outcome = if untargeted && input.cpu.is_none() && input.features.is_empty() {
-        setup::settings(&source, None).map_err(|(line, error)| source.blame_line(line, error))?;
-        for name in &input.no_fold {
-            name.parse::<eyot::Fold>().map_err(|error| error.to_string())?;
-        }
-        interpret(&source, &functions, &call, "no target that eyot has is named")?
-    } else {
-        let setup = Setup::choose(input, &source)?;
-        source.inline(&setup.options, input.inline)?;
-        run(&source, &setup, &read_call(&source, &args.call)?.1, &call)?
+    let outcome = match &setup {
+        Some(setup) => run(&source, setup, &functions, &call)?,
+        None => interpret(&source, &functions, &call, "no target that eyot has is named")?,
     };
     match outcome {
         Outcome::Returned(results) if results.is_empty() => Ok(()),
@@ -32,20 +28,35 @@ pub fn main(args: &Run) -> Result<()> {
     }
 }
 
-/// The call and the functions that it needs, of which it calls the first.
-fn read_call(source: &Source, text: &str) -> Result<(Call, Vec<Function>)> {
+/// Refuses a faulty file. A function that is only unsupported matters once the call needs it.
+fn check(source: &Source) -> Result<()> {
     source.check_names()?;
-    let definitions = &source.file.definitions;
-    let mut errors = definitions.iter().filter_map(|d| d.function.as_ref().err());
-    if let Some(error) = errors.find(|error| error.kind() != ErrorKind::Unsupported) {
-        return Err(source.blame(error));
+    let errors = source.file.definitions.iter().filter_map(|d| d.function.as_ref().err());
+    let mut faults = errors.filter(|error| error.kind() != ErrorKind::Unsupported);
+    faults.next().map_or(Ok(()), |error| Err(source.blame(error)))
+}
+
+/// Nothing if there is no target to compile for. The settings and flags must still make sense.
+fn choose_setup(input: &Input, source: &Source) -> Result<Option<Setup>> {
+    let has_features = input.cpu.is_some() || !input.features.is_empty();
+    if setup::choose_target(input, source)?.is_some() || has_features {
+        return Setup::choose(input, source).map(Some);
     }
+    setup::settings(source, None).map_err(|(line, error)| source.blame_line(line, error))?;
+    for name in &input.no_fold {
+        name.parse::<eyot::Fold>().map_err(|error| error.to_string())?;
+    }
+    Ok(None)
+}
+
+/// The call and the functions that it needs, of which it calls the first.
+fn read_call<'a>(source: &'a Source, text: &str) -> Result<(Call, Vec<&'a Function>)> {
     let (name, args, rest) = call::split(text)?;
     if !rest.is_empty() {
         return Err(format!("`{rest}` follows the call"));
     }
     let needed = source.reachable(call::find(source, name)?).into_iter();
-    let functions = needed.map(|index| source.function(&definitions[index]).cloned());
+    let functions = needed.map(|index| source.function(&source.file.definitions[index]));
     let functions = functions.collect::<Result<Vec<_>>>()?;
     if functions[0].signature().call_conv() == CallConv::Kernel {
         return Err(kernels::misspelt(text, name));
@@ -54,11 +65,11 @@ fn read_call(source: &Source, text: &str) -> Result<(Call, Vec<Function>)> {
     Ok((Call { function: 0, args }, functions))
 }
 
-fn run(source: &Source, setup: &Setup, functions: &[Function], call: &Call) -> Result<Outcome> {
+fn run(source: &Source, setup: &Setup, functions: &[&Function], call: &Call) -> Result<Outcome> {
     #[cfg(target_os = "linux")]
     if execute::host_runs(setup.target) {
         output::note(&format!("running {setup} code in this process, through the JIT"));
-        let (module, callee) = (source.module_with(functions.to_vec()), &functions[call.function]);
+        let (module, callee) = (source.module_with(functions), functions[call.function]);
         return execute::jit::call(setup, module, callee, &call.args).map_err(|e| source.blame(&e));
     }
     let toolchain = Toolchain::new(setup.target.arch());
@@ -70,16 +81,17 @@ fn run(source: &Source, setup: &Setup, functions: &[Function], call: &Call) -> R
     };
     let mut context = setup.context();
     let compile = |func| Ok((func, context.compile(func).map_err(|error| source.blame(&error))?));
-    let compiled = functions.iter().map(compile).collect::<Result<Vec<_>>>()?;
+    let compiled = functions.iter().copied().map(compile).collect::<Result<Vec<_>>>()?;
     output::note(&format!("running {setup} code under QEMU"));
     let functions = compiled.iter().map(|(func, code)| (*func, code)).collect();
     let builds = [Build { setup, machine: &machine, module: &source.file.module, functions }];
     toolchain.link(&builds)?.call_attached(0, call)
 }
 
-fn interpret(source: &Source, functions: &[Function], call: &Call, why: &str) -> Result<Outcome> {
+fn interpret(source: &Source, functions: &[&Function], call: &Call, why: &str) -> Result<Outcome> {
     output::note(&format!("running on the interpreter: {why}"));
-    let outcome = Interpreter::new(functions)
+    let owned: Vec<_> = functions.iter().copied().cloned().collect();
+    let outcome = Interpreter::new(&owned)
         .with_data(&source.file.module)
         .and_then(|mut interpreter| interpreter.call(functions[call.function].name(), &call.args));
     outcome.map_err(|error| source.blame(&error))

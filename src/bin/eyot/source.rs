@@ -102,23 +102,38 @@ impl Source {
 
     /// Inlines calls between the functions that could be read. With `all`, CLIF's small ones may go.
     pub fn inline(&mut self, options: &Options, all: bool) -> Result<()> {
-        let readable = self.file.definitions.iter().flat_map(|d| d.function.iter().cloned());
-        let mut module = self.module_with(readable);
-        if all && !self.is_llvm {
-            module.allow_inlining();
+        // The module borrows the functions, which leave gaps among the other definitions.
+        let (mut module, mut others) = (Module::new(), Vec::new());
+        for definition in self.file.definitions.drain(..) {
+            others.push(match definition.function {
+                Ok(func) => {
+                    module.add_function(func, definition.binding);
+                    None
+                }
+                Err(_) => Some(definition),
+            });
         }
-        module.inline(options).map_err(|error| self.blame(&error))?;
-        let readable = self.file.definitions.iter_mut().flat_map(|d| &mut d.function);
-        readable.zip(module.functions()).for_each(|(old, new)| old.clone_from(new));
-        Ok(())
+        self.allow_inlining(&mut module, all);
+        let inlined = module.inline(options);
+        let mut readable = clif::File::from(module).definitions.into_iter();
+        let all = others.into_iter().filter_map(|other| other.or_else(|| readable.next()));
+        self.file.definitions.extend(all);
+        inlined.map_err(|error| self.blame(&error))
     }
 
-    /// The file's module, with these as its functions.
-    pub fn module_with(&self, functions: impl IntoIterator<Item = Function>) -> Module {
+    /// Lets the small functions of CLIF be inlined, if that is `wanted`. LLVM IR says so itself.
+    pub fn allow_inlining(&self, module: &mut Module, wanted: bool) {
+        if wanted && !self.is_llvm {
+            module.allow_inlining();
+        }
+    }
+
+    /// The file's module, with these of its functions.
+    pub fn module_with(&self, functions: &[&Function]) -> Module {
         let mut module = self.file.module.clone();
-        for func in functions {
-            let definition = self.index.get(func.name()).map(|&i| &self.file.definitions[i]);
-            module.add_function(func, definition.map(|d| d.binding.clone()).unwrap_or_default());
+        for &func in functions {
+            let definition = &self.file.definitions[self.index[func.name()]];
+            module.add_function(func.clone(), definition.binding.clone());
         }
         module
     }

@@ -1,11 +1,11 @@
 //! Makes one call through the JIT. A trap ends the process, with a message.
 
 use super::harness;
-use crate::output;
 use crate::setup::Setup;
 use eyot::ir::{Function, Linkage, Module, Scalar};
 use eyot::{Jit, Outcome, TrapSite};
 use libc::{c_int, c_void};
+use std::io::{Write, stderr};
 use std::mem::ManuallyDrop;
 use std::ptr;
 
@@ -43,7 +43,7 @@ pub fn call(
 }
 
 fn catch_faults() {
-    for signal in [libc::SIGILL, libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE] {
+    for signal in [libc::SIGILL, libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGTRAP] {
         // SAFETY: zeros are a valid `sigaction`, and the handler has the signature that
         // `SA_SIGINFO` asks for. Rust's runtime gives the main thread its alternate stack.
         unsafe {
@@ -55,23 +55,19 @@ fn catch_faults() {
     }
 }
 
-/// The signal interrupts compiled code, not the allocator, so this may allocate.
-extern "C" fn report(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
-    // SAFETY: the kernel passes a `ucontext_t`.
-    let context = unsafe { &*context.cast() };
-    output::note(&match TrapSite::at(program_counter(context)) {
-        Some(site) => format!("error: the call trapped with {}", site.code),
-        None => format!("error: the call crashed with signal {signal}"),
-    });
+/// It does not allocate, since the call may have crashed within `malloc`.
+extern "C" fn report(signal: c_int, _: *mut libc::siginfo_t, _context: *mut c_void) {
+    let site: Option<TrapSite> = cfg_select! {
+        any(target_arch = "aarch64", target_arch = "riscv64", target_arch = "x86_64") => {
+            // SAFETY: the handler is installed with `SA_SIGINFO`.
+            TrapSite::at(unsafe { eyot::Registers::from_signal_context(_context) }.pc())
+        }
+        _ => None,
+    };
+    _ = match site {
+        Some(site) => writeln!(stderr(), "error: the call trapped with {}", site.code),
+        None => writeln!(stderr(), "error: the call crashed with signal {signal}"),
+    };
     // SAFETY: `_exit` may be called anywhere.
     unsafe { libc::_exit(1) }
-}
-
-fn program_counter(_context: &libc::ucontext_t) -> usize {
-    cfg_select! {
-        target_arch = "aarch64" => _context.uc_mcontext.pc as usize,
-        target_arch = "riscv64" => _context.uc_mcontext.__gregs[0] as usize,
-        target_arch = "x86_64" => _context.uc_mcontext.gregs[libc::REG_RIP as usize] as usize,
-        _ => 0,
-    }
 }

@@ -6,7 +6,7 @@ mod text;
 use crate::args::Explain;
 use crate::setup::Setup;
 use crate::source::{Source, split_comment};
-use crate::{Result, listing, output};
+use crate::{Result, call, listing, output};
 use eyot::ir::Function;
 use eyot::{Context, Firing, Miss, Rule};
 use std::collections::BTreeMap;
@@ -41,8 +41,7 @@ pub fn main(args: &Explain) -> Result<()> {
     let chosen: Vec<_> = match args.function.is_empty() {
         true => (0..definitions.len()).collect(),
         false => {
-            let names = args.function.iter().map(|name| name.trim_start_matches(['%', '@']));
-            names.map(|name| source.find(name)).collect::<Result<_>>()?
+            args.function.iter().map(|name| call::find(&source, name)).collect::<Result<_>>()?
         }
     };
     if chosen.is_empty() {
