@@ -29,6 +29,8 @@ pub trait Handler: Sized {
     ///
     /// The thread goes on with the registers as this leaves them, so set a result here. Only the
     /// scratch registers, RVV's registers and what SVE has beyond NEON are lost. A panic aborts.
+    ///
+    /// Whoever calls the compiled code vouches that it can go on with those registers.
     fn handle(registers: &mut Registers);
 
     /// The address to call. It may be null where the `Jit` does not run.

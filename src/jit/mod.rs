@@ -221,9 +221,9 @@ impl Jit {
     /// let f = jit.define(func)?;
     /// let address = f.address().addr();
     /// jit.free("f")?;
-    /// assert!(jit.function("f").is_err() && eyot::Jit::function_at(address).is_some());
+    /// assert!(jit.function("f").is_err() && eyot::Jit::function_name_at(address).is_some());
     /// drop(f);
-    /// assert_eq!(eyot::Jit::function_at(address), None);
+    /// assert_eq!(eyot::Jit::function_name_at(address), None);
     /// # Ok::<(), eyot::Error>(())
     /// ```
     pub fn free(&self, name: &str) -> Result<()> {
@@ -261,7 +261,7 @@ impl Jit {
     /// The name of the function that holds `address`, in any `Jit`.
     ///
     /// It neither allocates nor waits, so a signal handler may call it.
-    pub fn function_at(address: usize) -> Option<Arc<str>> {
+    pub fn function_name_at(address: usize) -> Option<Arc<str>> {
         index::find(address, |code, _| Some(code.name.clone()))
     }
 

@@ -103,7 +103,7 @@ impl Site {
     }
 
     /// The name of its function.
-    pub fn function(&self) -> &str {
+    pub fn function_name(&self) -> &str {
         &self.code.name
     }
 
@@ -132,7 +132,7 @@ impl Site {
     /// No thread is executing the site's own instructions meanwhile. The new code keeps the site's
     /// convention, and what it leads to stays alive for as long as it may run.
     pub unsafe fn patch(&self, patch: Patch) -> Result<()> {
-        let blame = |error: Error| error.in_function(Name(self.function()));
+        let blame = |error: Error| error.in_function(Name(self.function_name()));
         let encoded: Result<(usize, Vec<u8>)> =
             with_backend!(self.code.target.arch(), T => self.encode::<T>(patch));
         let (start, bytes) = encoded.map_err(blame)?;
@@ -197,6 +197,6 @@ fn up_to(code: &Code, offset: u32) -> impl Iterator<Item = (usize, &StackMap)> {
 
 impl fmt::Debug for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Site({} of {:?} at {:#x})", self.map().id, self.function(), self.address())
+        write!(f, "Site({} of {:?} at {:#x})", self.map().id, self.function_name(), self.address())
     }
 }

@@ -130,7 +130,8 @@ macro_rules! arities {
             ///
             /// # Safety
             /// What the function does with these arguments is sound. The compiler checks none of
-            /// its accesses to memory, nor the signatures of the host's functions that it calls.
+            /// its accesses to memory, nor the signatures of the host's functions that it calls,
+            /// nor what a [`Handler`](crate::Handler) makes of its registers.
             #[inline]
             #[allow(clippy::too_many_arguments)]
             pub unsafe fn call(&self, $($p: $P),*) -> R {

@@ -370,7 +370,7 @@ fn code_goes_only_when_it_is_freed() -> Outcome {
         } else {
             drop(module)
         }
-        assert_eq!(eyot::Jit::function_at(start).as_deref() == Some(&name), !free);
+        assert_eq!(eyot::Jit::function_name_at(start).as_deref() == Some(&name), !free);
     }
     Ok(())
 }

@@ -26,7 +26,7 @@ pub fn call(function: &Compiled, x: usize) -> usize {
 }
 
 fn is_live(address: usize) -> bool {
-    Jit::function_at(address).is_some()
+    Jit::function_name_at(address).is_some()
 }
 
 fn a_handle_outlives_its_name_and_its_jit(options: Options) -> Result<()> {
@@ -174,7 +174,7 @@ fn eight_threads_compile_and_call(options: Options) -> Result<()> {
             jit.free(&name)?;
             for _ in 0..20 {
                 let result = call(&f, 1);
-                assert_eq!(Jit::function_at(f.address().addr()).as_deref(), Some(&*name));
+                assert_eq!(Jit::function_name_at(f.address().addr()).as_deref(), Some(&*name));
                 assert!(result % 1000 == 100 * thread + round + 1 && result / 1000 >= version);
                 version = result / 1000;
             }

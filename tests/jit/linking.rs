@@ -132,9 +132,12 @@ fn functions_share_pages(options: Options) -> Result<()> {
         let f = jit.define(&read(&adder(&format!("f{n}"), n, None))?)?;
         let (first, len) = (f.address().addr(), f.code().bytes().len());
         for address in [first, first + len - 1] {
-            assert_eq!(Jit::function_at(address), Some(format!("f{n}").into()));
+            assert_eq!(Jit::function_name_at(address), Some(format!("f{n}").into()));
         }
-        assert_eq!(Jit::function_at(first + len).filter(|name| **name == *f.code().name()), None);
+        assert_eq!(
+            Jit::function_name_at(first + len).filter(|name| **name == *f.code().name()),
+            None
+        );
         pages.insert(first / 4096);
     }
     assert!(pages.len() <= 8, "{pages:x?}");

@@ -242,7 +242,7 @@ fn unwinders_walk_through(options: Options) -> Result<()> {
     define(&jit, &(inner.replace("(v0: i64)", "(v0: i64, v9: i64)") + &caller("outer", "inner")))?;
     let mut trace = Vec::new();
     function!(jit, "outer", fn(&mut Vec<usize>))(&mut trace);
-    let names: Vec<_> = trace.iter().map(|&address| Jit::function_at(address)).collect();
+    let names: Vec<_> = trace.iter().map(|&address| Jit::function_name_at(address)).collect();
     let ours = [Some("inner".into()), Some("outer".into()), None, None];
     assert!(names.windows(4).any(|frames| frames == ours), "{names:?}");
     Ok(())

@@ -52,7 +52,7 @@ fn check(site: &Site, registers: &Registers) -> bool {
         let found = unsafe { registers.values(site.map()) }.skip(expected.any_reg.into());
         let found: Vec<_> = found.map(|value| (value.ty(), value.bits() as u64)).collect();
         let wanted: Vec<_> = expected.values.iter().map(|v| (v.1, v.2[expected.visits])).collect();
-        assert_eq!(found, wanted, "in {}: {:?}", site.function(), site.map());
+        assert_eq!(found, wanted, "in {}: {:?}", site.function_name(), site.map());
         expected.visits += 1;
         expected.any_reg
     })

@@ -163,7 +163,7 @@ fn a_handler_may_interrupt_publishing() -> Result<()> {
     static ADDRESS: AtomicUsize = AtomicUsize::new(0);
     static FOUND: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
     extern "C" fn sample(_: i32) {
-        let found = Jit::function_at(ADDRESS.load(SeqCst)).as_deref() == Some("sampled");
+        let found = Jit::function_name_at(ADDRESS.load(SeqCst)).as_deref() == Some("sampled");
         FOUND[usize::from(found)].fetch_add(1, SeqCst);
     }
     let (jit, done) = (Jit::new()?, AtomicBool::new(false));

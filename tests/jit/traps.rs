@@ -74,7 +74,7 @@ fn faults_give_code_and_position(options: Options) -> Result<()> {
         let f = function!(jit, "f", fn(usize, i8));
         let signal = catch(move || f(64, 1));
         assert_eq!(
-            signal.as_ref().and_then(|s| Jit::function_at(s.pc)),
+            signal.as_ref().and_then(|s| Jit::function_name_at(s.pc)),
             Some("f".into()),
             "{access}"
         );
@@ -165,7 +165,8 @@ fn probes_touch_the_guard_page(mut options: Options) -> Result<()> {
                 protect(libc::PROT_READ | libc::PROT_WRITE);
                 assert!(slot < GUARD.load(SeqCst));
             });
-            let hit = signal.map(|s| (s.number, s.address / page * page, Jit::function_at(s.pc)));
+            let hit =
+                signal.map(|s| (s.number, s.address / page * page, Jit::function_name_at(s.pc)));
             assert_eq!(
                 hit,
                 interval.map(|_| (libc::SIGSEGV, GUARD.load(SeqCst), Some("large".into())))
