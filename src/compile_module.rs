@@ -38,15 +38,14 @@ impl Context {
     /// # Ok::<(), eyot::Error>(())
     /// ```
     pub fn compile_module(&mut self, module: &Module) -> Result<Vec<(Code, Binding)>> {
-        self.compile_module_by(module, |_| true, Self::compile)
+        self.compile_module_by(module, |_, _| true, Self::compile)
     }
 
-    /// As [`compile_module`](Self::compile_module), inlining only the functions that it `may_copy`
-    /// and those that always want to be.
+    /// As [`compile_module`](Self::compile_module), inlining only the functions that it `may_copy`.
     pub(crate) fn compile_module_by(
         &mut self,
         module: &Module,
-        may_copy: fn(&Binding) -> bool,
+        may_copy: fn(Inline, &Binding) -> bool,
         compile: Compile,
     ) -> Result<Vec<(Code, Binding)>> {
         let mut names = FxHashSet::default();
@@ -54,7 +53,7 @@ impl Context {
             return Err(again.blame(Error::defined_twice(Name(&again.name))));
         }
         let callees = module.functions.iter().filter_map(|(func, binding)| {
-            (may_copy(binding) || func.attributes.inline == Inline::Always).then_some(func)
+            may_copy(func.attributes.inline, binding).then_some(func)
         });
         let inliner = Inliner::new(callees, self.options());
         let mut optional = optional_functions(module, &inliner);

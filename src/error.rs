@@ -67,6 +67,10 @@ impl Error {
         Self::new(ErrorKind::Unsupported, message)
     }
 
+    pub(crate) fn undefined(name: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Symbol, format!("{name} is not defined"))
+    }
+
     pub(crate) fn defined_twice(name: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Symbol, format!("{name} is defined twice")).help("rename one of them")
     }

@@ -1,8 +1,22 @@
 //! A compiler backend to embed as a JIT.
 //!
-//! Build a function with [`ir::Builder`] or read one with [`clif`]. Then call it through a
-//! [`Jit`], or compile it with a [`Context`] and write it out with [`object`].
+//! Build a function with [`ir::Builder`], or read one with [`clif`] or [`llvm`]. Then call it through
+//! a [`Jit`], or compile it with a [`Context`] and write it out with [`object`].
 //! `docs/guide.md` in the source goes from a first function to deoptimisation.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Say what to compile for, and how | [`Target`], [`Options`] |
+//! | Run code in this process | [`Jit`], [`Batch`], [`Compiled`], [`Typed`] |
+//! | Deoptimise, patch and collect | [`Site`], [`Handler`], [`Registers`], [`StackMap`] |
+//! | Make sense of a trap or an exception | [`TrapSite`], [`CallSite`] |
+//! | Run IR or a kernel without its processor | [`Interpreter`], [`gpu`] |
+//! | See what the compiler did | [`Code`], [`Stats`], [`Firing`], [`Miss`] |
+//!
+//! # Stability
+//!
+//! All that these pages show keeps working from one release to the next, as does the IR's text. The
+//! machine code may change, and so may the wording of errors and the names of rules and stages.
 
 #![warn(missing_docs)]
 // What targets share is dead only if no target uses it, which takes a build with all of them to tell.
@@ -13,11 +27,9 @@
 // With the GPU alone, nothing uses what the CPUs share.
 #![cfg_attr(not(any(feature = "riscv64", feature = "aarch64", feature = "x86_64")), allow(unused))]
 
-mod call_site;
 mod code;
 mod compile;
 mod compile_module;
-mod eh_frame;
 mod error;
 mod fold;
 pub mod gpu;
@@ -29,7 +41,6 @@ mod interpret;
 pub mod ir;
 mod jit;
 mod limits;
-mod lsda;
 mod machine;
 pub mod object;
 mod options;
@@ -37,13 +48,14 @@ mod prelude;
 mod read;
 mod regalloc;
 mod report;
-mod settings;
-mod stack_map;
 mod suggest;
 mod target;
+mod unwind;
 
-pub use call_site::{CallSite, Landing};
-pub use code::{Code, TrapSite};
+pub use code::{
+    CallSite, Code, FrameLayout, Landing, LiveOut, Location, RootLocation, SiteKind, StackMap,
+    TrapSite,
+};
 pub use compile::Context;
 pub use error::{Error, ErrorKind, Result};
 pub use interpret::{Interpreter, Outcome};
@@ -55,7 +67,6 @@ pub use jit::{Batch, Compiled, FnType, Handler, Jit, Patch, Registers, Site, Typ
 pub use options::{Fold, OptLevel, Options};
 pub use read::{clif, llvm};
 pub use report::{Firing, Miss, Rule, Stats};
-pub use stack_map::{FrameLayout, LiveOut, Location, RootLocation, SiteKind, StackMap};
 pub use target::{Arch, Target};
 
 #[cfg(doctest)]

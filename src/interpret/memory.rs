@@ -87,7 +87,7 @@ impl Memory {
         let Some(bytes) = self.bytes(address, ty.bytes().into()) else {
             return Err(flags.trap_code().map_or_else(|| broken("`notrap`"), Stop::Trap));
         };
-        if flags == flags.aligned() && !address.is_multiple_of(ty.bytes().into()) {
+        if flags.is_aligned() && !address.is_multiple_of(ty.bytes().into()) {
             return Err(broken("alignment"));
         }
         Ok(bytes)

@@ -1,7 +1,7 @@
 //! What one function asks of the backend, beyond the target and the options.
 
-use super::immediates::keywords;
-use super::print::quoted;
+use super::keywords::keywords;
+use super::name::quoted;
 use super::{KernelAttributes, Symbol};
 use std::fmt;
 

@@ -209,21 +209,11 @@ impl Function {
     /// Prints a call and its `catch` as one instruction.
     pub(super) fn write_try_call(&self, f: &mut Formatter<'_>, call: Value) -> fmt::Result {
         let node = self.node(call);
-        let (callee, args) = match node.op {
-            Opcode::Call => (Some(Callable::Function(node.get())), self.listed(node)),
-            Opcode::CallIndirect => (None, self.listed(node)),
-            _ => (self.site(node).callee, self.site_operands(node).args),
-        };
+        let Some((callee, args)) = self.call_operands(node) else { return f.write_str("catch") };
         match callee {
-            Some(Callable::Function(callee)) => write!(f, "try_call fn{}", callee.0)?,
-            _ => {
-                let in_list = callee.and_then(|_| self.site_operands(node).pointer);
-                write!(
-                    f,
-                    "try_call_indirect {}",
-                    self.value_name(in_list.unwrap_or(node.args[0]))
-                )?;
-            }
+            Callable::Function(callee) => write!(f, "try_call fn{}", callee.0)?,
+            Callable::Pointer(_, to) => write!(f, "try_call_indirect {}", self.value_name(to))?,
+            Callable::Address(_, to) => write!(f, "try_call_indirect {to:#x}")?,
         }
         let signature = self.call_signature(node).map_or(0, SigRef::index);
         write!(f, "({}), sig{signature}, ", self.names(args))?;

@@ -3,14 +3,11 @@
 use super::lanes::LaneLists;
 use super::list::GrowingList;
 use super::{
-    Attributes, Block, Clause, Effect, FuncRef, Global, List, MemFlags, Name, Node, Opcode,
-    Personality, Shape, SigRef, Signature, SiteData, StackSlot, Type, Value,
+    Attributes, Block, Callable, Clause, Effect, FuncRef, Global, List, MemFlags, Name, Node,
+    Opcode, Personality, Shape, SigRef, Signature, SiteData, StackSlot, Symbol, Type, Value,
 };
 use crate::Error;
 use std::sync::Arc;
-
-/// The name of a function or of data.
-pub(crate) type Symbol = Arc<str>;
 
 /// A function in SSA form.
 ///
@@ -250,6 +247,27 @@ impl Function {
             }
             Opcode::CallIndirect | Opcode::ReturnCallIndirect => Some(node.get()),
             Opcode::Patchpoint | Opcode::Statepoint => self.site_signature(self.site(node)),
+            _ => None,
+        }
+    }
+
+    /// What a call of any kind calls, and its arguments.
+    pub(crate) fn call_operands(&self, node: &Node) -> Option<(Callable, &[Value])> {
+        match node.op {
+            Opcode::Call | Opcode::ReturnCall => {
+                Some((Callable::Function(node.get()), self.listed(node)))
+            }
+            Opcode::CallIndirect | Opcode::ReturnCallIndirect => {
+                Some((Callable::Pointer(node.get(), node.args[0]), self.listed(node)))
+            }
+            Opcode::Patchpoint | Opcode::Statepoint => {
+                let operands = self.site_operands(node);
+                let callee = match (self.site(node).callee?, operands.pointer) {
+                    (Callable::Pointer(signature, _), Some(to)) => Callable::Pointer(signature, to),
+                    (callee, _) => callee,
+                };
+                Some((callee, operands.args))
+            }
             _ => None,
         }
     }

@@ -4,7 +4,7 @@
 //! multiple of 2^32, so the low word of such an address is its offset. An access's [`Space`] is
 //! only a promise of which window it is in.
 
-use super::immediates::keywords;
+use super::keywords::keywords;
 use super::verify::require;
 use super::{Builder, CallConv, Function, MemFlags, Param, Purpose, Signature, Type, Value};
 use crate::{Error, Result, limits};
@@ -49,39 +49,6 @@ const LAUNCH_ALIGNMENT: u32 = 16;
 const HIDDEN_BYTES: u32 = 256;
 const GROUP_COUNTS_AT: i32 = 0;
 const GROUP_SIZES_AT: i32 = 12;
-
-/// Where a [`MemFlags`] has its space plus one, and its scope, in two bits each.
-const SPACE_SHIFT: u32 = 16;
-const SCOPE_SHIFT: u32 = 18;
-
-/// Promises about a GPU's accesses. Other targets ignore them.
-impl MemFlags {
-    /// The address is in `space`, which spares a GPU finding that out.
-    #[must_use]
-    pub const fn in_space(self, space: Space) -> Self {
-        Self(self.0 & !(3 << SPACE_SHIFT) | (space as u32 + 1) << SPACE_SHIFT)
-    }
-
-    /// An atomic need only synchronise within `scope`.
-    #[must_use]
-    pub const fn in_scope(self, scope: Scope) -> Self {
-        Self(self.0 & !(3 << SCOPE_SHIFT) | (scope as u32) << SCOPE_SHIFT)
-    }
-
-    pub(crate) fn space(self) -> Option<Space> {
-        (self.0 >> SPACE_SHIFT & 3).checked_sub(1).map(|index| Space::ALL[index as usize])
-    }
-
-    /// Without the promise of a space.
-    #[cfg_attr(not(feature = "amdgpu"), allow(dead_code))]
-    pub(crate) const fn flat(self) -> Self {
-        Self(self.0 & !(3 << SPACE_SHIFT))
-    }
-
-    pub(crate) fn scope(self) -> Scope {
-        Scope::ALL[(self.0 >> SCOPE_SHIFT & 3) as usize]
-    }
-}
 
 impl Param {
     /// A kernel's pointer into `space`, as in `i64 global`.

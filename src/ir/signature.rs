@@ -1,6 +1,6 @@
 //! What a function takes and gives.
 
-use super::immediates::keywords;
+use super::keywords::keywords;
 use super::{Interface, Space, Type};
 use smallvec::SmallVec;
 use std::fmt;
@@ -8,8 +8,8 @@ use std::fmt;
 keywords! {
     /// A calling convention.
     ///
-    /// All but `Tail`, `AppleAarch64`, `Llvm` and `AnyReg` compile as the target's C convention, so a function in another system's
-    /// convention may only be called by eyot's code.
+    /// `Fast`, `Cold`, `WindowsFastcall`, `Winch` and `PreserveAll` compile as the target's C
+    /// convention. So a function in another system's convention may only be called by eyot's code.
     #[non_exhaustive]
     CallConv {
         /// The target's C convention.

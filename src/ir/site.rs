@@ -291,15 +291,12 @@ impl Function {
     /// Prints what follows the id and the size of a patchpoint or statepoint.
     pub(super) fn write_site_call(&self, f: &mut Formatter<'_>, node: &Node) -> fmt::Result {
         let (site, operands) = (self.site(node), self.site_operands(node));
-        match site.callee {
+        match self.call_operands(node).map(|(callee, _)| callee) {
             Some(Callable::Function(callee)) => write!(f, " fn{}", callee.0)?,
-            Some(Callable::Address(sig, address)) => write!(f, " sig{}, {address:#x}", sig.0)?,
-            Some(Callable::Pointer(sig, _)) => write!(
-                f,
-                " sig{}, {}",
-                sig.0,
-                self.value_name(operands.pointer.unwrap_or_default())
-            )?,
+            Some(Callable::Address(sig, to)) => write!(f, " sig{}, {to:#x}", sig.0)?,
+            Some(Callable::Pointer(sig, to)) => {
+                write!(f, " sig{}, {}", sig.0, self.value_name(to))?
+            }
             None => {}
         }
         write!(f, "({}), [{}]", self.names(operands.args), self.names(operands.recorded))?;

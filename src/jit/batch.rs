@@ -3,9 +3,8 @@
 use super::link::LookUp;
 use super::pending::{Pending, is_redefinable};
 use super::{Jit, lock, threads};
-use crate::ir::{Binding, Function, Inline, Module, Visibility};
+use crate::ir::{Binding, Function, Module};
 use crate::{Code, Result};
-use rustc_hash::FxHashSet;
 use std::sync::Mutex;
 
 /// Definitions that are published together, so that they may refer to each other.
@@ -69,18 +68,10 @@ impl<'a> Batch<'a> {
 
     /// As [`Jit::define_module`], but leaves all of it pending. On failure, none of it is.
     pub fn define_module(&self, module: &Module) -> Result<()> {
-        let may_copy = |binding: &Binding| !is_redefinable(binding);
+        let may_copy = |inline, binding: &Binding| !is_redefinable(inline, binding);
         let compiled =
             self.jit.with_context(|c| c.compile_module_by(module, may_copy, threads::compile))?;
-        let (codes, mut bindings): (Vec<_>, Vec<_>) = compiled.into_iter().unzip();
-        // Copies of these could not follow a redefinition.
-        let copied = module.functions().filter(|func| func.attributes.inline == Inline::Always);
-        let copied: FxHashSet<_> = copied.map(Function::name).collect();
-        for (_, binding) in
-            codes.iter().zip(&mut bindings).filter(|(c, _)| copied.contains(c.name()))
-        {
-            binding.visibility = Visibility::Protected;
-        }
+        let (codes, bindings): (Vec<_>, Vec<_>) = compiled.into_iter().unzip();
         self.add(codes.into_iter().zip(&bindings), module)
     }
 

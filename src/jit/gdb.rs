@@ -2,8 +2,8 @@
 
 use super::{lock, unwind};
 use crate::Code;
-use crate::eh_frame;
 use crate::target::link::Link;
+use crate::unwind::eh_frame;
 use object::write::{Object, Symbol, SymbolSection};
 use object::{BinaryFormat, Endianness, SectionKind, SymbolFlags, SymbolKind, SymbolScope};
 use std::ptr::{self, null_mut};

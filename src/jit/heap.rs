@@ -6,7 +6,7 @@
 use super::pages::{Access, Pages, Space};
 use super::{lock, system, unwind};
 use crate::Result;
-use crate::eh_frame::Absolute;
+use crate::unwind::eh_frame::Absolute;
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::ManuallyDrop;

@@ -12,10 +12,10 @@ use super::store::{Item, Store, stub, veneer_len};
 use super::threads::{Block, Template};
 use super::{builtins, system, throw};
 use crate::code::{Relocation, RelocationKind};
-use crate::eh_frame::Absolute;
 use crate::ir::{Data, Hook, Name, Reference, Signature};
-use crate::lsda::Lsda;
 use crate::target::Feature;
+use crate::unwind::eh_frame::Absolute;
+use crate::unwind::lsda::Lsda;
 use crate::{Code, Error, ErrorKind, Result, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -280,7 +280,7 @@ fn undefined(name: &str, thread_local: bool) -> Error {
         true => ("the thread-local ", "define it in a module: the host's own cannot be reached"),
         false => ("", "define it first or in the same batch, or call `use_process_symbols`"),
     };
-    Error::new(ErrorKind::Symbol, format!("{what}{} is not defined", Name(name))).help(help)
+    Error::undefined(format_args!("{what}{}", Name(name))).help(help)
 }
 
 fn too_long(code: &Code) -> Error {

@@ -1,7 +1,9 @@
 //! What has been compiled but not yet published.
 
 use super::names::{Base, Definition, Kind, Place, Strength, Symbols};
-use crate::ir::{Binding, Data, Hook, Linkage, Module, Name, Reference, Symbol, Visibility};
+use crate::ir::{
+    Binding, Data, Hook, Inline, Linkage, Module, Name, Reference, Symbol, Visibility,
+};
 use crate::{Code, Error, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,9 +38,10 @@ pub(super) struct Scope {
 }
 
 /// Whether callers reach a function through an entry, and never hold a copy of it.
-pub(super) fn is_redefinable(binding: &Binding) -> bool {
+pub(super) fn is_redefinable(inline: Inline, binding: &Binding) -> bool {
     (binding.linkage, binding.visibility) == (Linkage::Export, Visibility::Default)
         && !binding.is_replaceable()
+        && inline != Inline::Always
 }
 
 /// A module's definitions, by name.
@@ -98,9 +101,9 @@ impl Pending {
     ) -> Result<Names> {
         let (mut names, scope) = (Names::default(), self.scopes.len());
         for (code, binding) in functions {
-            let name = code.name.clone();
+            let (name, inline) = (code.name.clone(), code.inline);
             let mut place = self.push(Part::Function(code, scope));
-            if is_redefinable(binding) {
+            if is_redefinable(inline, binding) {
                 place = self.push(Part::Entry);
             }
             names.add(&name, binding, place, Kind::Function, 0)?;

@@ -9,9 +9,9 @@ use super::heap::{Slot, heap};
 use super::index::Listing;
 use super::names::{Base, Definition, Kind, Place, Symbols};
 use super::{gdb, pages, threads};
-use crate::eh_frame::Absolute;
 use crate::ir::Name;
 use crate::target::link::Link;
+use crate::unwind::eh_frame::Absolute;
 use crate::{Code, Error, ErrorKind, Result};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
@@ -120,8 +120,7 @@ impl Store {
 
     pub fn definition(&self, name: &str) -> Result<Definition> {
         self.symbols.get(name).copied().ok_or_else(|| {
-            Error::new(ErrorKind::Symbol, format!("{} is not defined", Name(name)))
-                .help("define it, and publish its batch if it is in one")
+            Error::undefined(Name(name)).help("define it, and publish its batch if it is in one")
         })
     }
 

@@ -7,7 +7,7 @@
 
 use super::system;
 use crate::Code;
-use crate::eh_frame::Absolute;
+use crate::unwind::eh_frame::Absolute;
 use std::mem::ManuallyDrop;
 
 /// What functions must have in common to share a table.

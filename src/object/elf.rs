@@ -6,7 +6,8 @@ use super::sections::{Member, Section};
 use super::stack_maps::{self, Field};
 use crate::ir::{Linkage, Name, Visibility};
 use crate::target::link::Second;
-use crate::{Error, Result, eh_frame};
+use crate::unwind::eh_frame;
+use crate::{Error, Result};
 use object::write::{self, Comdat, SectionId, Symbol, SymbolId, SymbolSection};
 use object::{
     BinaryFormat, ComdatKind, Endianness, FileFlags, RelocationFlags, SectionFlags, SectionKind,

@@ -5,7 +5,7 @@
 
 use super::Object;
 use crate::ir::{Binding, Data, Linkage, Reference, Symbol};
-use crate::lsda::{self, Lsda};
+use crate::unwind::lsda::{self, Lsda};
 use crate::{Code, Result};
 
 /// The name of a function's table.

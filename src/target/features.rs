@@ -3,7 +3,7 @@
 use super::names::{self, Role, Row};
 use super::{Arch, Target};
 use crate::ir::Attributes;
-use crate::settings::parse_switch;
+use crate::options::parse_switch;
 use crate::{Error, Result};
 use std::fmt;
 

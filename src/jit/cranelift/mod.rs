@@ -40,7 +40,7 @@ pub use builder::JITBuilder;
 use super::pending::{Part, Pending};
 use super::{Compiled, Jit, builtins};
 use crate::ir::{Binding, Name, Reference, Visibility};
-use crate::{Code, Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::{CodegenError, Context, ir};
@@ -226,7 +226,7 @@ fn import(host: &JITBuilder, declarations: &ModuleDeclarations, symbol: &str) ->
         None => (host.spelling(symbol).into(), builtins::address(symbol)),
     };
     host.look_up(&name).or(fallback).ok_or_else(|| {
-        Error::new(ErrorKind::Symbol, format!("{} is not defined", Name(&name)))
+        Error::undefined(Name(&name))
             .help("define it before finalizing, or give it to `JITBuilder::symbol`")
     })
 }

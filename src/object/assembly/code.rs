@@ -2,8 +2,8 @@
 
 use super::{Assembly, data, data_len};
 use crate::code::RelocationKind;
-use crate::eh_frame;
 use crate::object::layout::{Placed, Reference};
+use crate::unwind::eh_frame;
 use std::fmt::{self, Formatter};
 
 /// A stretch of a function's instructions.

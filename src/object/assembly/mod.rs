@@ -9,7 +9,8 @@ use super::sections::{Member, Section};
 use super::stack_maps::{self, Field, Meaning};
 use crate::code::RelocationKind;
 use crate::ir::{Linkage, Name, Visibility};
-use crate::{Arch, Error, Location, Result, eh_frame};
+use crate::unwind::{self, eh_frame};
+use crate::{Arch, Error, Location, Result};
 use rustc_hash::FxHashSet;
 use std::fmt::{self, Display, Formatter, from_fn};
 
@@ -167,8 +168,8 @@ impl<'a> Assembly<'a> {
         }
         if let Some(personality) = exceptions::personality_of(code) {
             let (personality, table) = (spell(&personality), spell(&exceptions::table_of(code)));
-            writeln!(f, "\t.cfi_personality {:#x}, {personality}", eh_frame::INDIRECT_32)?;
-            writeln!(f, "\t.cfi_lsda {:#x}, {table}", eh_frame::RELATIVE_32)?;
+            writeln!(f, "\t.cfi_personality {:#x}, {personality}", unwind::INDIRECT_32)?;
+            writeln!(f, "\t.cfi_lsda {:#x}, {table}", unwind::RELATIVE_32)?;
         }
         self.body(f, index)?;
         writeln!(f, "{}\t.size {}, {}", cfi("endproc"), spell(&code.name), code.text_len)

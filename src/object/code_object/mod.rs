@@ -9,7 +9,7 @@ pub(super) use write::write;
 
 use super::layout::{Class, Layout, Place};
 use crate::ir::{Binding, Name, Visibility};
-use crate::{Code, Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// The runtime finds a kernel by its name, and starts it at a multiple of 256 bytes.
 pub(super) fn admit(code: Code, binding: Binding) -> (Code, Binding) {
@@ -31,7 +31,7 @@ fn check(layout: &Layout) -> Result<()> {
     for symbol in &layout.symbols {
         let name = Name(symbol.name);
         if symbol.place == Place::Import {
-            return Err(Error::new(ErrorKind::Symbol, format!("{name} is not defined"))
+            return Err(Error::undefined(name)
                 .help("a code object is complete as it is, so define it in the same module"));
         }
         if symbol.class == Class::ThreadLocal {

@@ -67,7 +67,7 @@ impl<'a> Body<'a, '_> {
         let flags = match orderings {
             _ if orderings.contains(&Ordering::Sequential) => place.flags,
             [Ordering::Relaxed, Ordering::Relaxed] => place.flags.relaxed(),
-            _ => place.flags.acquire(),
+            _ => place.flags.acq_rel(),
         };
         let (ir, bits) = (self.p.types.ir(ty)?, self.p.types.bits(ty));
         if ir.is_scalable()

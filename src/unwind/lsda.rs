@@ -9,8 +9,8 @@
 //!   filters      lists of types' numbers, so that a negative selector counts on from there
 //! ```
 
+use super::{ABSOLUTE, INDIRECT_32, Numbers};
 use crate::Code;
-use crate::eh_frame::{ABSOLUTE, INDIRECT_32, Table};
 use crate::ir::{Action, Personality, Symbol};
 
 pub(crate) const SECTION: &str = ".gcc_except_table";
@@ -28,52 +28,50 @@ impl<'a> Lsda<'a> {
     /// A type's field is its address if `absolute`, else the distance to a word that holds that.
     pub fn new(code: &Code, personality: &'a Personality, absolute: bool) -> Self {
         let (encoding, field) = if absolute { (ABSOLUTE, 8) } else { (INDIRECT_32, 4) };
-        let (mut actions, mut filters) = (Table::default(), Table::default());
+        let (mut actions, mut filters) = (Vec::new(), Vec::new());
         let chains = personality.actions.iter().map(|list| chain(list, &mut actions, &mut filters));
         let sites = call_sites(code, &chains.collect::<Vec<_>>());
 
-        let mut body = Table::default();
-        body.bytes.push(LEB128);
+        let mut body = vec![LEB128];
         body.unsigned(sites.len() as u32);
-        body.bytes.extend(sites.iter().chain(&actions.bytes));
+        body.extend(sites.iter().chain(&actions));
         let types_len = field * personality.types.len();
 
-        let mut table = Table::default();
         // Handlers count from the start of the function.
-        table.bytes.push(OMITTED);
-        if types_len == 0 && filters.bytes.is_empty() {
-            table.bytes.push(OMITTED);
+        let mut bytes = vec![OMITTED];
+        if types_len == 0 && filters.is_empty() {
+            bytes.push(OMITTED);
         } else {
-            table.bytes.push(encoding);
-            table.unsigned((body.bytes.len() + types_len) as u32);
+            bytes.push(encoding);
+            bytes.unsigned((body.len() + types_len) as u32);
         }
-        let mut bytes = [table.bytes, body.bytes].concat();
+        bytes.extend(body);
         let fields = (bytes.len()..).step_by(field).zip(personality.types.iter().rev());
         let types = fields.filter_map(|(at, ty)| Some((at, ty.as_ref()?))).collect();
         bytes.resize(bytes.len() + types_len, 0);
-        bytes.extend(filters.bytes);
+        bytes.extend(filters);
         Self { bytes, types }
     }
 }
 
 /// Writes a handler's actions, and gives the number by which a call site names them.
-fn chain(list: &[Action], actions: &mut Table, filters: &mut Table) -> u32 {
+fn chain(list: &[Action], actions: &mut Vec<u8>, filters: &mut Vec<u8>) -> u32 {
     if list == [Action::Cleanup] {
         return 0;
     }
-    let first = actions.bytes.len() as u32 + 1;
+    let first = actions.len() as u32 + 1;
     for (nth, action) in list.iter().enumerate() {
         actions.signed(match action {
             Action::Catch(ty) => *ty as i32,
             Action::Cleanup => 0,
             Action::Filter(types) => {
-                let selector = -1 - filters.bytes.len() as i32;
+                let selector = -1 - filters.len() as i32;
                 types.iter().chain(&[0]).for_each(|&ty| filters.unsigned(ty));
                 selector
             }
         });
         // The distance from this byte to the next action.
-        actions.bytes.push((nth + 1 < list.len()).into());
+        actions.push((nth + 1 < list.len()).into());
     }
     first
 }
@@ -81,7 +79,7 @@ fn chain(list: &[Action], actions: &mut Table, filters: &mut Table) -> u32 {
 /// An unwinder looks up the last byte of a call. It ends the program if no range holds that, so
 /// the code between tried calls has ranges too, with no handler.
 fn call_sites(code: &Code, first_actions: &[u32]) -> Vec<u8> {
-    let (mut table, mut reached) = (Table::default(), 0);
+    let (mut table, mut reached) = (Vec::new(), 0);
     let mut range = |end: u32, handler: u32, action: u32| {
         let start = std::mem::replace(&mut reached, end);
         if start < end {
@@ -95,5 +93,5 @@ fn call_sites(code: &Code, first_actions: &[u32]) -> Vec<u8> {
         range(site.return_offset, handler.offset, action);
     }
     range(code.text_len, 0, 0);
-    table.bytes
+    table
 }

@@ -1,7 +1,13 @@
 //! What compiling a function gives.
 
-use crate::ir::{Callee, Function, Name, Personality, Signature, Symbol, TrapCode};
-use crate::{CallSite, Error, ErrorKind, FrameLayout, Result, StackMap, Target};
+mod call_site;
+mod stack_map;
+
+pub use call_site::{CallSite, Landing};
+pub use stack_map::{FrameLayout, LiveOut, Location, RootLocation, SiteKind, StackMap};
+
+use crate::ir::{Callee, Function, Inline, Name, Personality, Signature, Symbol, TrapCode};
+use crate::{Error, ErrorKind, Result, Target};
 
 /// One function's machine code, not yet linked.
 #[derive(Clone, Debug)]
@@ -9,6 +15,8 @@ pub struct Code {
     pub(crate) name: Symbol,
     pub(crate) signature: Signature,
     pub(crate) target: Target,
+    /// Whether callers in its module may hold copies of it.
+    pub(crate) inline: Inline,
     pub(crate) bytes: Vec<u8>,
     /// Where the instructions end. Padding, constants and jump tables follow.
     pub(crate) text_len: u32,
@@ -31,7 +39,6 @@ pub struct Code {
     pub(crate) callees: Vec<(Symbol, Signature)>,
     /// What a launch must provide, if it is a GPU's.
     #[cfg(feature = "amdgpu")]
-    #[allow(dead_code)]
     pub(crate) kernel: Option<Box<crate::target::amdgpu::Kernel>>,
 }
 
@@ -45,6 +52,7 @@ impl Code {
             name: func.name.clone(),
             signature: func.signature.clone(),
             target,
+            inline: func.attributes.inline,
             bytes: Vec::new(),
             text_len: 0,
             align: 1,
@@ -167,7 +175,8 @@ pub(crate) struct Relocation {
     pub addend: i32,
 }
 
-/// Each but AArch64's `Call` is two adjacent, uncompressed instructions.
+/// On x86-64 each is one instruction. On AArch64 and RISC-V they are those named here, adjacent and
+/// uncompressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum RelocationKind {
     /// `bl` or `b`; `auipc` and `jalr`.

@@ -1,5 +1,7 @@
 //! Checks structure, types and dominance, so that later stages can rely on them.
 
+mod vectors;
+
 use super::cfg::{Cfg, NONE};
 use super::{
     Block, CallConv, Field, Function, Global, GlobalData, MemFlags, Node, Opcode, Param, Purpose,

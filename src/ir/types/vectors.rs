@@ -38,7 +38,7 @@ impl Type {
         Self::MASK.with_lanes(lanes).existing()
     }
 
-    /// The vector with [`vscale`](super::Builder::vscale) times the lanes of this one, which must
+    /// The vector with [`vscale`](crate::ir::Builder::vscale) times the lanes of this one, which must
     /// be a power of two from 2 up. It is written as in `i32x4xN`.
     pub const fn scalable(self) -> Option<Self> {
         if self.is_vector() {

@@ -1,5 +1,9 @@
 //! How to compile.
 
+mod settings;
+
+pub(crate) use settings::parse_switch;
+
 use crate::{Error, Result};
 use std::fmt;
 use std::str::FromStr;

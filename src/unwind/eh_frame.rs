@@ -1,5 +1,6 @@
 //! The table by which unwinders and debuggers walk frames: DWARF call frame information.
 
+use super::{ABSOLUTE, INDIRECT_32, Numbers, RELATIVE_32};
 use crate::Code;
 use crate::code::Unwind;
 use crate::target::Feature;
@@ -25,12 +26,6 @@ const RESTORE_STATE: u8 = 0x0b;
 const DEFINE_CFA: u8 = 0x0c;
 const DEFINE_CFA_SIGNED: u8 = 0x12;
 const NEGATE_RA_STATE: u8 = 0x2d;
-/// A function is found by a signed distance of four bytes.
-pub(crate) const RELATIVE_32: u8 = 0x1b;
-/// Or by its address.
-pub(crate) const ABSOLUTE: u8 = 0;
-/// Such a distance leads to a word that holds the address.
-pub(crate) const INDIRECT_32: u8 = 0x9b;
 
 #[derive(Default)]
 pub(crate) struct Table {
@@ -96,12 +91,12 @@ impl Absolute {
         let mut table = Table { bytes: self.common.clone(), ..Table::default() };
         for (start, len) in ranges {
             table.entry(|table| {
-                table.word(table.bytes.len() as u32);
+                table.bytes.word(table.bytes.len() as u32);
                 table.bytes.extend([start as u64, len as u64].map(u64::to_le_bytes).as_flattened());
                 table.bytes.extend(&self.rules);
             });
         }
-        table.word(0);
+        table.bytes.word(0);
         table.bytes
     }
 }
@@ -129,7 +124,7 @@ impl Table {
     /// Writes a length and then `contents`, padded, and gives where the entry starts.
     fn entry(&mut self, contents: impl FnOnce(&mut Self)) -> usize {
         let start = self.bytes.len();
-        self.word(0);
+        self.bytes.word(0);
         contents(self);
         self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
         let len = (self.bytes.len() - start - 4) as u32;
@@ -147,14 +142,14 @@ impl Table {
     ) -> usize {
         const VERSION: u8 = 1;
         self.entry(|table| {
-            table.word(0);
+            table.bytes.word(0);
             table.bytes.push(VERSION);
             table.bytes.extend(if personality.is_some() { &b"zPLR"[..] } else { b"zR" });
             table.bytes.extend(if key_b { &b"B\0"[..] } else { b"\0" });
-            table.unsigned(1);
-            table.signed(DATA_UNIT);
+            table.bytes.unsigned(1);
+            table.bytes.signed(DATA_UNIT);
             table.bytes.push(facts.return_address);
-            table.unsigned(personality.map_or(1, |(_, field)| 3 + field.len() as u32));
+            table.bytes.unsigned(personality.map_or(1, |(_, field)| 3 + field.len() as u32));
             if let Some((encoding, field)) = personality {
                 table.bytes.push(encoding);
                 table.personalities.push((table.bytes.len(), table.starts.len()));
@@ -174,10 +169,10 @@ impl Table {
 
     fn function(&mut self, common: usize, code: &Code) {
         self.entry(|table| {
-            table.word((table.bytes.len() - common) as u32);
+            table.bytes.word((table.bytes.len() - common) as u32);
             table.starts.push(table.bytes.len());
-            table.word(0);
-            table.word(code.bytes.len() as u32);
+            table.bytes.word(0);
+            table.bytes.word(code.bytes.len() as u32);
             let data: &[u8] = if code.personality.is_some() { &[0; 4] } else { &[] };
             let field = (table.bytes.len() + 1, table.starts.len() - 1);
             table.data.extend(code.personality.as_ref().map(|_| field));
@@ -212,19 +207,19 @@ impl Table {
         match *rule {
             Unwind::Cfa { register, offset: offset @ 0.. } => {
                 self.about(DEFINE_CFA, register);
-                self.unsigned(offset as u32);
+                self.bytes.unsigned(offset as u32);
             }
             Unwind::Cfa { register, offset } => {
                 self.about(DEFINE_CFA_SIGNED, register);
-                self.signed(offset / DATA_UNIT);
+                self.bytes.signed(offset / DATA_UNIT);
             }
             Unwind::Saved { register: register @ ..0x40, offset: offset @ ..0 } => {
                 self.bytes.push(OFFSET | register as u8);
-                self.unsigned((offset / DATA_UNIT) as u32);
+                self.bytes.unsigned((offset / DATA_UNIT) as u32);
             }
             Unwind::Saved { register, offset } => {
                 self.about(OFFSET_SIGNED, register);
-                self.signed(offset / DATA_UNIT);
+                self.bytes.signed(offset / DATA_UNIT);
             }
             Unwind::Restored { register: register @ ..0x40 } => {
                 self.bytes.push(RESTORE | register as u8);
@@ -238,28 +233,7 @@ impl Table {
 
     fn about(&mut self, opcode: u8, register: u16) {
         self.bytes.push(opcode);
-        self.unsigned(register.into());
-    }
-
-    fn word(&mut self, value: u32) {
-        self.bytes.extend(value.to_le_bytes());
-    }
-
-    /// LEB128.
-    pub fn unsigned(&mut self, mut value: u32) {
-        while value >= 0x80 {
-            self.bytes.push(value as u8 | 0x80);
-            value >>= 7;
-        }
-        self.bytes.push(value as u8);
-    }
-
-    pub fn signed(&mut self, mut value: i32) {
-        while !(-0x40..0x40).contains(&value) {
-            self.bytes.push(value as u8 | 0x80);
-            value >>= 7;
-        }
-        self.bytes.push(value as u8 & 0x7f);
+        self.bytes.unsigned(register.into());
     }
 }
 

@@ -1,5 +1,7 @@
 //! The types of values.
 
+mod vectors;
+
 use std::fmt;
 
 /// The type of a value. Integers have no sign; each instruction says how it reads them.
@@ -7,7 +9,7 @@ use std::fmt;
 // Bits 0-2 hold log2 of a lane's size in bits, and bit 3 marks a float. Bit 4 marks a scalable
 // vector, and the rest hold a vector's lane count.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Type(pub(super) u16);
+pub struct Type(u16);
 
 const FLOAT: u16 = 8;
 

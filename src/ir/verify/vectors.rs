@@ -1,7 +1,7 @@
 //! Checks the types of an instruction that works on vectors.
 
-use super::verify::{require, type_list};
-use super::{Field, Function, MemFlags, Node, Opcode, Shape, Slot, Type, Value};
+use super::{require, type_list};
+use crate::ir::{Field, Function, MemFlags, Node, Opcode, Shape, Slot, Type, Value};
 use crate::{Error, Result};
 
 impl Function {
