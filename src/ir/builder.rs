@@ -165,6 +165,7 @@ impl Builder {
     }
 
     /// Marks further instructions with a source position of your own, which trap sites report.
+    /// `u32::MAX` stands for none.
     pub fn set_source_position(&mut self, position: u32) {
         self.position.source = position;
     }
