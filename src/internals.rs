@@ -3,7 +3,7 @@
 use crate::ir::{Function, Input, Opcode, Type};
 use crate::machine::table::{Args, Field, Row};
 use crate::machine::{Backend, Inst};
-use crate::target::backend::{decode, with_backend};
+use crate::target::backend::with_backend;
 use crate::{Arch, Interpreter, Result};
 
 /// Each limit on input: its name, its height and its way forward.
@@ -40,7 +40,7 @@ pub fn samples(arch: Arch, mut random: impl FnMut() -> u64, per_row: usize) -> R
     with_backend!(arch, T => {
         let real = (0..T::ROWS.len()).filter(|&op| T::ROWS[op].bytes > 0);
         real.flat_map(|op| std::iter::repeat_n(op, per_row)).map(|op| {
-            let attempts = std::iter::repeat_with(|| sample::<T>(arch, op, &mut random));
+            let attempts = std::iter::repeat_with(|| sample::<T>(op, &mut random));
             let name = T::ROWS[op].name;
             attempts.take(10_000).flatten().next().ok_or_else(|| crate::Error::internal(format!("`{name}` takes no operands")))
         }).collect()
@@ -62,12 +62,12 @@ fn text<T: Backend>(op: usize, args: &Args) -> Option<String> {
     Some(T::respell(&Inst { op: op as u16, args: *args }, row.print(args, &label)?))
 }
 
-fn sample<T: Backend>(arch: Arch, op: usize, random: &mut impl FnMut() -> u64) -> Option<Sample> {
+fn sample<T: Backend>(op: usize, random: &mut impl FnMut() -> u64) -> Option<Sample> {
     let (row, mut args) = (&T::ROWS[op], Args::default());
     args.iter_mut().zip(row.fields).for_each(|(arg, field)| *arg = draw(field, random));
     let bytes = (row.encode)(&args)?.to_le_bytes()[..row.bytes.into()].to_vec();
-    let decoded = decode(arch, &bytes)
-        .map(|inst| inst.text.replace("{}", &inst.label.unwrap_or(0).to_string()));
+    let decoded =
+        T::decode(&bytes).map(|inst| inst.text.replace("{}", &inst.label.unwrap_or(0).to_string()));
     let long = row.lengthen.map(|lengthen| lengthen(&args));
     let long_text = long.and_then(|long| text::<T>(long.op.into(), &long.args));
     Some(Sample { row: row.name, text: text::<T>(op, &args)?, bytes, decoded, long_text })
