@@ -12,7 +12,7 @@ from proof.division import arithmetic
 from proof.engine import solver
 from proof.engine.isle import Rule, Source
 from proof.engine.prover import Outcome, Verdict
-from proof.subjects import FOLDER, callers, prove_rule, subjects
+from proof.subjects import FOLDER, callers, judge, prove_rule, subjects
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,13 @@ def prove_planted(source: Source, plant: Plant, verdicts: Mapping[Rule, Verdict]
         raise SystemExit(f"error: planted.toml needs a rule {plant.rule} with one `{plant.old}`")
     planted, changed = source.rewritten(rule, rule.text.replace(plant.old, plant.new))
     steps = 1 if plant.outcome == Outcome.GAVE_UP else solver.MOST_STEPS
+    again: dict[Rule, Verdict] = {}
     with patch.object(solver, "MOST_STEPS", steps):
         for subject in [changed] if rule in verdicts else callers(rule, verdicts):
-            if (verdict := prove_rule(planted, subject)).outcome != Outcome.PROVED:
-                return verdict
-    return Verdict(Outcome.PROVED)
+            again[subject] = prove_rule(planted, subject)
+            if again[subject].outcome != Outcome.PROVED:
+                return again[subject]
+    return judge(changed, again)
 
 
 def missed_in_list(source: Source) -> Iterator[str]:
