@@ -4,7 +4,6 @@ use super::Grid;
 
 pub(crate) struct Hidden {
     /// Its `.value_kind` in the metadata.
-    #[cfg_attr(not(feature = "amdgpu"), allow(dead_code))]
     pub kind: &'static str,
     pub offset: u32,
     pub size: u32,

@@ -54,7 +54,6 @@ pub(crate) struct ResultRegisters(pub usize, pub usize, pub usize);
 
 /// What C's `va_list` is. `isle/legalize/stack.isle` has the layouts.
 #[derive(Clone, Copy)]
-#[allow(dead_code, reason = "each target has one")]
 pub(crate) enum VaList {
     Pointer,
     Aapcs,

@@ -35,7 +35,6 @@ impl<T: Backend> Lower<'_, T> {
     }
 
     #[inline]
-    #[cfg_attr(not(feature = "riscv64"), allow(dead_code))]
     pub fn only_low_bits_used(&mut self, value: Value) -> bool {
         self.state.demands[value.index()] != Demand::Whole
     }
@@ -59,7 +58,6 @@ impl<T: Backend> Lower<'_, T> {
         Reg::NONE
     }
 
-    #[allow(dead_code, reason = "x86-64 has no need of it")]
     pub fn zero_reg(&mut self) -> Reg {
         Reg(T::REGISTERS.zero)
     }
@@ -167,7 +165,6 @@ impl<T: Backend> Lower<'_, T> {
         Reg::NONE
     }
 
-    #[cfg_attr(not(feature = "aarch64"), allow(dead_code))]
     pub fn halves_from(&mut self, low: Reg) -> Reg {
         self.define(self.inst.result(1), low);
         self.define(self.inst.result(2), Reg(low.0 + 1));

@@ -14,6 +14,12 @@
 use super::table::{Format, Op, Row, flag};
 use crate::ir::Value;
 
+/// The pair through which a far branch goes. It is never allocated.
+pub(crate) const FAR_BRANCH_SGPRS: std::ops::Range<u16> = 100..102;
+
+/// What `s_trap` takes to abort the launch.
+pub(crate) const ABORT: i32 = 2;
+
 /// A virtual register: one or more consecutive words of one bank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Vreg(pub u32);
@@ -111,8 +117,7 @@ pub(crate) struct Mods {
     /// Which half of a packed source feeds the low result, and which the high one.
     pub op_sel: u8,
     pub op_sel_hi: u8,
-    pub clamp: bool,
-    /// Any of `SC0`, `SC1` and `NT`. An atomic's `SC0` follows from its row.
+    /// `SC0`, `SC1` or both. An atomic's `SC0` follows from its row.
     pub cache: u8,
     /// A volatile load: it stays though unused, and keeps its place.
     pub volatile: bool,
@@ -123,7 +128,6 @@ pub(crate) struct Mods {
 impl Mods {
     pub const SC0: u8 = 1;
     pub const SC1: u8 = 2;
-    pub const NT: u8 = 4;
 
     pub const NONE: Self = Self {
         neg: 0,
@@ -131,7 +135,6 @@ impl Mods {
         abs: 0,
         op_sel: 0,
         op_sel_hi: 7,
-        clamp: false,
         cache: 0,
         volatile: false,
         dpp: None,
@@ -145,6 +148,32 @@ pub(crate) struct Dpp {
     pub row_mask: u8,
     pub bank_mask: u8,
     pub bound_control: bool,
+}
+
+impl Dpp {
+    /// The control's name in assembly, if gfx942 has it.
+    pub fn control_name(self) -> Option<String> {
+        let (control, count) = (self.control, self.control & 15);
+        Some(match control {
+            ..=0xff => {
+                let [a, b, c, d] = [0, 2, 4, 6].map(|at| control >> at & 3);
+                format!("quad_perm:[{a},{b},{c},{d}]")
+            }
+            0x101..=0x10f => format!("row_shl:{count}"),
+            0x111..=0x11f => format!("row_shr:{count}"),
+            0x121..=0x12f => format!("row_ror:{count}"),
+            0x130 => "wave_shl:1".to_owned(),
+            0x134 => "wave_rol:1".to_owned(),
+            0x138 => "wave_shr:1".to_owned(),
+            0x13c => "wave_ror:1".to_owned(),
+            0x140 => "row_mirror".to_owned(),
+            0x141 => "row_half_mirror".to_owned(),
+            0x142 => "row_bcast:15".to_owned(),
+            0x143 => "row_bcast:31".to_owned(),
+            0x150..=0x15f => format!("row_newbcast:{count}"),
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -84,7 +84,7 @@ impl Compiler {
 
         let mut code = Code::empty(func, target);
         if emit::run(program, folded, options, &mut code)? {
-            kernel.sgprs = emit::FAR_BRANCH_SGPRS.end.into();
+            kernel.sgprs = inst::FAR_BRANCH_SGPRS.end.into();
         }
         (code.align, code.frame_size) = (256, kernel.private_bytes);
         code.kernel = Some(Box::new(kernel));

@@ -22,6 +22,11 @@ pub(super) fn literal(inst: &Inst, index: usize) -> Option<u32> {
     literal_for(inst.op, operand.ty, bits).filter(|_| !is_inline)
 }
 
+/// Whether one move can put these bits in a pair.
+pub(super) fn is_one_move(bits: u64) -> bool {
+    Ty::B64.inline(bits).is_some() || literal_for(Op::SMovB64, Ty::B64, bits).is_some()
+}
+
 /// The literal that gives these bits. The moves of a pair are known to extend it with zeros.
 pub(super) fn literal_for(op: Op, ty: Ty, bits: u64) -> Option<u32> {
     match op {

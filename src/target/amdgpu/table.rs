@@ -55,19 +55,19 @@ pub(crate) mod flag {
     pub const READS_SCC: u16 = 1 << 2;
     pub const WRITES_SCC: u16 = 1 << 3;
     /// Its result replaces its last source.
-    pub const TIED: u16 = 1 << 5;
-    pub const SHORT_ONLY: u16 = 1 << 6;
-    pub const TRANSCENDENTAL: u16 = 1 << 7;
+    pub const TIED: u16 = 1 << 4;
+    pub const SHORT_ONLY: u16 = 1 << 5;
+    pub const TRANSCENDENTAL: u16 = 1 << 6;
     /// It reads or writes one lane, whether or not that is active.
-    pub const ONE_LANE: u16 = 1 << 8;
+    pub const ONE_LANE: u16 = 1 << 7;
     /// MFMA of 16-bit floats, whose hazards differ.
-    pub const NARROW_INPUTS: u16 = 1 << 9;
+    pub const NARROW_INPUTS: u16 = 1 << 8;
     /// Its `offset` is two bytes, each counting elements.
-    pub const TWO_OFFSETS: u16 = 1 << 10;
+    pub const TWO_OFFSETS: u16 = 1 << 9;
     /// Its `offset` is a branch's distance in words, some other number, or a signed constant.
-    pub const LABEL: u16 = 1 << 11;
-    pub const NUMBER: u16 = 1 << 12;
-    pub const SIGNED: u16 = 1 << 13;
+    pub const LABEL: u16 = 1 << 10;
+    pub const NUMBER: u16 = 1 << 11;
+    pub const SIGNED: u16 = 1 << 12;
 }
 
 /// What an operand may be.

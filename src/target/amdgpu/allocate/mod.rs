@@ -14,8 +14,7 @@ mod rewrite;
 mod view;
 
 use super::Kernel;
-use super::emit::FAR_BRANCH_SGPRS;
-use super::inst::{Arg, Bank, Inst, Vreg};
+use super::inst::{Arg, Bank, FAR_BRANCH_SGPRS, Inst, Vreg};
 use super::program::{Class, Program};
 use super::table::Format;
 use crate::regalloc::Regalloc;

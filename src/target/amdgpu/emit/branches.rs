@@ -4,22 +4,16 @@ use super::encode::{put, put_with_literal};
 use super::formats::Form;
 use crate::code::{Relocation, RelocationKind};
 use crate::ir::{Function, Value};
-use crate::target::amdgpu::inst::{Arg, Inst};
+use crate::target::amdgpu::inst::{ABORT, Arg, FAR_BRANCH_SGPRS, Inst};
 use crate::target::amdgpu::program::{Condition, End, Program};
 use crate::target::amdgpu::table::Op;
 use crate::{Code, Options, Result, limits};
-
-/// The pair through which a far branch goes. It is never allocated.
-pub(crate) const FAR_BRANCH_SGPRS: std::ops::Range<u16> = 100..102;
 
 /// `s_getpc_b64`, two additions with their literals, and `s_setpc_b64`.
 const FAR_JUMP_BYTES: usize = 24;
 
 /// In this round of growth, every branch that could yet come to be far is made so. That bounds the work.
 const LAST_ROUND: usize = 16;
-
-/// What `s_trap` takes to abort the launch.
-pub(crate) const ABORT: i32 = 2;
 
 /// Sends edges past blocks that only jump, and drops those.
 pub(super) fn skip_empty_blocks(program: &mut Program) {

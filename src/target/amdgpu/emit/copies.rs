@@ -1,7 +1,7 @@
 //! Turns each allocated `Copy` into moves. None of them changes SCC.
 
 use crate::target::amdgpu::inst::{Arg, Bank, Inst};
-use crate::target::amdgpu::operands::literal_for;
+use crate::target::amdgpu::operands::is_one_move;
 use crate::target::amdgpu::program::Program;
 use crate::target::amdgpu::table::{Op, Ty};
 
@@ -50,11 +50,6 @@ fn pair_move(to: u16, from: Arg) -> Option<Op> {
         _ => from.constant().is_some_and(is_one_move),
     };
     (suits && to.is_multiple_of(2)).then_some(op)
-}
-
-/// Whether one move can put these bits in a pair.
-pub(crate) fn is_one_move(bits: u64) -> bool {
-    Ty::B64.inline(bits).is_some() || literal_for(Op::SMovB64, Ty::B64, bits).is_some()
 }
 
 fn word_move(to: Bank, from: Arg) -> Op {

@@ -89,7 +89,6 @@ fn read_fields(op: Op, form: Form, layout: &Layout, bits: u64) -> Inst {
             Field::OpSelHi(from) => mods.op_sel_hi &= !((!small & mask as u8) << from),
             Field::NegHi => mods.neg_hi = small,
             Field::OpSel => mods.op_sel = small,
-            Field::Clamp => mods.clamp = value != 0,
             Field::Cache(from) => mods.cache |= small << from,
             Field::DppControl => dpp.control = number,
             Field::BoundControl => dpp.bound_control = value != 0,

@@ -87,9 +87,8 @@ fn has_only_its_modifiers(inst: &Inst) -> bool {
     (mods.neg | mods.neg_hi | mods.abs) & !floats == 0
         && (mods.abs == 0 || !is_packed && row.defs.len() == 1)
         && (is_packed || (mods.neg_hi, mods.op_sel, mods.op_sel_hi) == (0, 0, 7))
-        && (!mods.clamp || row.format.is_valu() && mods.dpp.is_none())
         && (mods.cache == 0 || has_cache)
-        && mods.dpp.is_none_or(|dpp| takes_dpp(inst.op) && super::print::dpp(dpp.control).is_some())
+        && mods.dpp.is_none_or(|dpp| takes_dpp(inst.op) && dpp.control_name().is_some())
 }
 
 pub(super) fn takes_dpp(op: Op) -> bool {
@@ -155,7 +154,6 @@ fn value(inst: &Inst, layout: &Layout, field: Field) -> u64 {
         Field::OpSelHi(from) => ((mods.op_sel_hi | unused) >> from).into(),
         Field::NegHi => mods.neg_hi.into(),
         Field::OpSel => (mods.op_sel & !unused).into(),
-        Field::Clamp => mods.clamp.into(),
         Field::Cache(from) => (cache_bits(inst) >> from).into(),
         Field::DppControl => dpp(|dpp| dpp.control),
         Field::BoundControl => dpp(|dpp| dpp.bound_control.into()),

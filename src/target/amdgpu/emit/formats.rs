@@ -34,7 +34,6 @@ pub(super) enum Field {
     OpSelHi(u8),
     NegHi,
     OpSel,
-    Clamp,
     Cache(u8),
     DppControl,
     BoundControl,
@@ -58,12 +57,10 @@ use Field::*;
 
 const THREE_SOURCES: &[Placed] =
     &[(Def(0), 0, 8), (Source(0), 32, 9), (Source(1), 41, 9), (Source(2), 50, 9)];
-const VOP3: &[Placed] = &[(Opcode, 16, 10), (Clamp, 15, 1), (Abs(0), 8, 3), (Neg(0), 61, 3)];
-const VOP3_WITH_CARRY: &[Placed] =
-    &[(Opcode, 16, 10), (Clamp, 15, 1), (Def(1), 8, 7), (Neg(0), 61, 3)];
+const VOP3: &[Placed] = &[(Opcode, 16, 10), (Abs(0), 8, 3), (Neg(0), 61, 3)];
+const VOP3_WITH_CARRY: &[Placed] = &[(Opcode, 16, 10), (Def(1), 8, 7), (Neg(0), 61, 3)];
 const VOP3P: &[Placed] = &[
     (Opcode, 16, 7),
-    (Clamp, 15, 1),
     (OpSelHi(2), 14, 1),
     (OpSel, 11, 3),
     (NegHi, 8, 3),
@@ -112,7 +109,6 @@ const FLAT: &[Placed] = &[
     (Opcode, 18, 7),
     (Cache(0), 16, 1),
     (Cache(1), 25, 1),
-    (Cache(2), 17, 1),
     (Offset(0), 0, 13),
     (Vector(0), 32, 8),
     (Vector(2), 40, 8),

@@ -7,13 +7,11 @@ mod decode;
 mod encode;
 mod formats;
 mod hazards;
-pub(super) mod print;
+mod print;
 #[cfg(feature = "internals")]
 pub(crate) mod samples;
 mod waits;
 
-pub(crate) use branches::{ABORT, FAR_BRANCH_SGPRS};
-pub(crate) use copies::is_one_move;
 pub(crate) use decode::decode;
 
 use super::inst::{Arg, Dpp};
@@ -22,7 +20,7 @@ use super::table::{Op, Operand, Ty};
 use crate::ir::Function;
 use crate::{Code, Options, Result};
 
-/// Fills in the code, and says whether any branch needs [`FAR_BRANCH_SGPRS`].
+/// Fills in the code, and says whether any branch needs `FAR_BRANCH_SGPRS`.
 pub(super) fn run(
     program: &mut Program,
     func: &Function,

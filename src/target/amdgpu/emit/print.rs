@@ -138,37 +138,12 @@ fn add_modifiers(inst: &Inst, words: &mut Vec<String>) -> Option<()> {
             words.push(format!("{name}:[{}]", list.join(",")));
         }
     }
-    words.extend(mods.clamp.then(|| "clamp".to_owned()));
-    let caches = [(Mods::SC0, "sc0"), (Mods::NT, "nt"), (Mods::SC1, "sc1")].into_iter();
+    let caches = [(Mods::SC0, "sc0"), (Mods::SC1, "sc1")].into_iter();
     words.extend(caches.filter(|it| cache_bits(inst) & it.0 != 0).map(|it| it.1.to_owned()));
     if let Some(it) = mods.dpp {
-        let control = dpp(it.control)?;
+        let control = it.control_name()?;
         words.push(format!("{control} row_mask:{:#x} bank_mask:{:#x}", it.row_mask, it.bank_mask));
         words.extend(it.bound_control.then(|| "bound_ctrl:1".to_owned()));
     }
     Some(())
-}
-
-/// The name of a DPP control, if gfx942 has it.
-pub(crate) fn dpp(control: u16) -> Option<String> {
-    let count = control & 15;
-    Some(match control {
-        ..=0xff => {
-            let [a, b, c, d] = [0, 2, 4, 6].map(|at| control >> at & 3);
-            format!("quad_perm:[{a},{b},{c},{d}]")
-        }
-        0x101..=0x10f => format!("row_shl:{count}"),
-        0x111..=0x11f => format!("row_shr:{count}"),
-        0x121..=0x12f => format!("row_ror:{count}"),
-        0x130 => "wave_shl:1".to_owned(),
-        0x134 => "wave_rol:1".to_owned(),
-        0x138 => "wave_shr:1".to_owned(),
-        0x13c => "wave_ror:1".to_owned(),
-        0x140 => "row_mirror".to_owned(),
-        0x141 => "row_half_mirror".to_owned(),
-        0x142 => "row_bcast:15".to_owned(),
-        0x143 => "row_bcast:31".to_owned(),
-        0x150..=0x15f => format!("row_newbcast:{count}"),
-        _ => return None,
-    })
 }

@@ -85,16 +85,13 @@ impl Dice<'_> {
         if row.format.is_valu() {
             let sources = ((1 << row.args.len()) - 1) & written;
             (mods.neg, mods.abs) = (self.bits(sources), self.bits(sources));
-            let is_float = row.defs[0].ty.is_float() && row.args[0].ty.is_float();
-            mods.clamp = is_float && self.bits(1) != 0;
             if row.format == Format::Vop3p {
                 (mods.op_sel, mods.neg_hi) = (self.bits(sources), self.bits(sources));
                 mods.op_sel_hi ^= self.bits(sources);
             }
         }
         mods.cache = match row.format {
-            Format::Cache => self.bits(3),
-            format if format.is_vector_memory() => self.bits(7),
+            format if format.is_vector_memory() || format == Format::Cache => self.bits(3),
             _ => 0,
         };
         mods.dpp = (form == Form::Dpp).then(|| Dpp {

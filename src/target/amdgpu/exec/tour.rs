@@ -2,8 +2,7 @@
 //! later ones may have lanes waiting for them.
 
 use super::stops::{Moment, Place, Stop};
-use crate::target::amdgpu::emit::ABORT;
-use crate::target::amdgpu::inst::{Arg, Bank, Inst, Vreg};
+use crate::target::amdgpu::inst::{ABORT, Arg, Bank, Inst, Vreg};
 use crate::target::amdgpu::program::{Block, Condition, Edge, End, Program};
 use crate::target::amdgpu::table::{Format, Op, flag};
 use crate::{Result, limits};

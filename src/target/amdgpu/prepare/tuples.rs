@@ -6,9 +6,8 @@
 //! every trip.
 
 use super::aliases::{Aliases, Parts, already_together};
-use crate::target::amdgpu::emit::is_one_move;
 use crate::target::amdgpu::inst::{Arg, Inst, Vreg};
-use crate::target::amdgpu::operands::writes_vcc;
+use crate::target::amdgpu::operands::{is_one_move, writes_vcc};
 use crate::target::amdgpu::program::{Block, Program};
 use crate::target::amdgpu::table::{Format, Op};
 use smallvec::SmallVec;

@@ -8,7 +8,6 @@ use super::opcodes::{self, F16X2, F32X2, I16X2};
 use super::uniformity::Level;
 use crate::ir::{Function, Scope};
 use crate::prelude::*;
-use crate::target::amdgpu::emit::print;
 use crate::target::amdgpu::inst::{Arg, Bank, Dpp, Inst};
 use crate::target::amdgpu::operands;
 use crate::target::amdgpu::program::Input;
@@ -296,14 +295,13 @@ impl Lowerer<'_> {
     fn dpp_controls(&mut self, value: Value) -> Option<(Dpp, bool)> {
         let mut literals = self.func.literals(self.func.node(value));
         let [control, rows, banks, bound] = [(); 4].map(|()| literals.next().unwrap_or(0));
-        let exists = print::dpp(control as u16).is_some();
         let dpp = Dpp {
             control: control as u16,
             row_mask: rows as u8,
             bank_mask: banks as u8,
             bound_control: bound != 0,
         };
-        exists.then_some((dpp, dpp.bound_control && rows & banks == 15))
+        dpp.control_name().map(|_| (dpp, dpp.bound_control && rows & banks == 15))
     }
 }
 
