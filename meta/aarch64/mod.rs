@@ -39,6 +39,19 @@ fn label(name: &'static str, place: u32, length: u32) -> Field {
 /// How assembly names a lane of each size.
 const LETTERS: [&str; 4] = ["b", "h", "s", "d"];
 
+/// How a mnemonic names one.
+const UNITS: [&str; 4] = ["b", "h", "w", "d"];
+
+/// How an address shows that its index counts lanes of a size.
+fn scaled(size: i32) -> String {
+    if size == 0 { String::new() } else { format!(", lsl #{size}") }
+}
+
+/// The size of the lanes that a shift's immediate is for, which its highest set bit gives.
+fn shifted_size(immediate: i32) -> usize {
+    (immediate / 8).max(1).ilog2() as usize
+}
+
 /// Log2 of the bytes of a type's lanes.
 fn lane_size(name: &'static str, texts: &[&str]) -> Field {
     field(name, Role::Measured("lane_size")).at(22, 2).shown(names(texts))

@@ -3,7 +3,7 @@
 //! A *size* is log2 of a lane's bytes. Where an operation's value has bit 5 set, that is the
 //! manual's `U`, and the bits below are its `opcode`.
 
-use super::{LETTERS, fpr, lane_size, number, sized_rows, texts};
+use super::{LETTERS, fpr, lane_size, number, shifted_size, sized_rows, texts};
 use crate::meta::table::{Role, Table, choice, custom, field, names};
 
 const WHOLE: [&str; 4] = ["16b", "8h", "4s", "2d"];
@@ -36,8 +36,7 @@ fn integers(t: &mut Table) {
     let unary = |name, ty, variants| choice(name, ty, variants).scattered(&[(0, 5, 12), (5, 1, 29)]);
     // The lane's bits plus a distance to the left, or twice them less a distance to the right.
     let shift = |name, distance: fn(i32, i32) -> i32| {
-        let size = |value: i32| (value / 8).max(1).ilog2();
-        number(name, 16, 7).within(8, 127).shown(texts(128, |value| distance(value, 8 << size(value))))
+        number(name, 16, 7).within(8, 127).shown(texts(128, |value| distance(value, 8 << shifted_size(value))))
     };
     t.fields.extend([
         binary("v_int", "VInt", "Sqadd=1=sqadd Sqsub=5=sqsub Cmgt=6=cmgt Cmge=7=cmge Sshl=8=sshl Add=16=add \
@@ -57,7 +56,7 @@ fn integers(t: &mut Table) {
         choice("u", "Sign", "Signed=0=s Unsigned=1=u").at(29, 1),
         shift("left", |value, bits| value - bits), shift("right", |value, bits| 2 * bits - value),
     ]);
-    let lanes = texts(128, |value| WHOLE[(value / 8).max(1).ilog2() as usize]);
+    let lanes = texts(128, |value| WHOLE[shifted_size(value)]);
     t.views.extend([("left_lanes", "left", lanes.clone()), ("right_lanes", "right", lanes)]);
     sized_rows(t, &[
         ("v_int", 0x4e20_0400, "any", "{v_int} {Vd}, {Vn}, {Vm}"),
@@ -83,7 +82,6 @@ fn integers(t: &mut Table) {
 /// The instructions whose lanes are wider on one side. The size is that of the narrower.
 #[rustfmt::skip]
 fn widths(t: &mut Table) {
-    let size = |value: i32| (value / 8).max(1).ilog2() as usize;
     t.fields.extend([
         // A size, plus 4 for the upper half of the register.
         field("part", Role::Number).scattered(&[(0, 2, 22), (2, 1, 30)]).within(0, 6).except(3)
@@ -91,16 +89,16 @@ fn widths(t: &mut Table) {
         choice("v_long", "VLong", "Add=0=add Sub=2=sub Mul=12=mul").at(12, 4),
         choice("v_wide", "Arith", "Add=0=add Sub=1=sub").at(13, 1),
         choice("v_narrow", "VNarrow", "Sqxtn=20=sqxtn Sqxtun=50=sqxtun Uqxtn=52=uqxtn").scattered(&[(0, 5, 12), (5, 1, 29)]),
-        number("spread", 16, 6).within(8, 63).shown(texts(64, |value| value - (8 << size(value)))),
+        number("spread", 16, 6).within(8, 63).shown(texts(64, |value| value - (8 << shifted_size(value)))),
     ]);
     t.views.extend([
         ("upper", "part", texts(7, |part| ["", "2"][part as usize / 4])),
         ("doubled", "part", texts(7, |part| WHOLE[(part as usize + 1) % 4])),
         ("v_wide_fused", "v_wide", names(&["a", "s"])),
         ("short_half", "short", names(&HALF)),
-        ("spread_half", "spread", texts(64, |value| HALF[size(value)])),
-        ("spread_whole", "spread", texts(64, |value| WHOLE[size(value)])),
-        ("spread_doubled", "spread", texts(64, |value| WHOLE[size(value) + 1])),
+        ("spread_half", "spread", texts(64, |value| HALF[shifted_size(value)])),
+        ("spread_whole", "spread", texts(64, |value| WHOLE[shifted_size(value)])),
+        ("spread_doubled", "spread", texts(64, |value| WHOLE[shifted_size(value) + 1])),
     ]);
     sized_rows(t, &[
         ("v_long", 0x0e20_0000, "part", "{u}{v_long}l{upper} v{fd}.{doubled}, {Vn}, {Vm}"),

@@ -3,7 +3,7 @@
 //!
 //! A Z register is the float register of the same number. Predicates are regalloc2's third class.
 
-use super::{LETTERS, gpr, lane_size, number, sized_rows, texts};
+use super::{LETTERS, UNITS, gpr, lane_size, number, scaled, shifted_size, sized_rows, texts};
 use crate::meta::table::{Field, Role, Table, choice, custom, field, names};
 
 fn predicate(name: &'static str, role: Role, place: u32) -> Field {
@@ -31,8 +31,6 @@ pub fn add(t: &mut Table) {
 
 #[rustfmt::skip]
 fn integers(t: &mut Table) {
-    // As in Advanced SIMD.
-    let size = |value: i32| (value / 8).max(1).ilog2() as usize;
     let shift = |name| field(name, Role::Number).scattered(&[(0, 5, 16), (5, 2, 22)]).within(8, 127);
     t.fields.extend([
         choice("z_plain", "ZPlain", "Add=0=add Sub=1=sub Sqadd=4=sqadd Uqadd=5=uqadd Sqsub=6=sqsub Uqsub=7=uqsub").at(10, 3),
@@ -46,10 +44,10 @@ fn integers(t: &mut Table) {
         choice("z_across", "ZAcross", "Smax=8=smax Umax=9=umax Smin=10=smin Umin=11=umin Or=24=or Eor=25=eor And=26=and").at(16, 5),
         choice("z_fill", "Sign", "Signed=0=a Unsigned=1=l").at(10, 1),
         field("extended", Role::Measured("lane_size")).at(17, 2).within(0, 2).shown(names(&["b", "h", "w"])),
-        shift("z_left").shown(texts(128, |value| value - (8 << size(value)))),
-        shift("z_right").shown(texts(128, |value| (16 << size(value)) - value)),
+        shift("z_left").shown(texts(128, |value| value - (8 << shifted_size(value)))),
+        shift("z_right").shown(texts(128, |value| (16 << shifted_size(value)) - value)),
     ]);
-    let letters = texts(128, |value| LETTERS[size(value)]);
+    let letters = texts(128, |value| LETTERS[shifted_size(value)]);
     t.views.extend([
         ("z_left_letter", "z_left", letters.clone()), ("z_right_letter", "z_right", letters),
         ("z_wider", "z", custom("wider_letter")),
@@ -139,7 +137,7 @@ fn lanes(t: &mut Table) {
         choice("z_sign", "Sign", "Signed=0=s Unsigned=1=u").at(17, 1),
         choice("z_half", "Half", "Low=0=lo High=1=hi").at(16, 1),
         field("unpacked", Role::Measured("container_size")).at(22, 2).within(1, 3).shown(names(&LETTERS)),
-        number("counted", 22, 2).shown(names(&["b", "h", "w", "d"])),
+        number("counted", 22, 2).shown(names(&UNITS)),
         number("times", 16, 4).shown(texts(16, |less| if less == 0 { String::new() } else { format!(", all, mul #{}", less + 1) })),
     ]);
     t.views.extend([
@@ -164,8 +162,7 @@ fn memory(t: &mut Table) {
     // Each is the size in memory, then the size of the container. A load that extends the sign has
     // all those bits inverted.
     let sizes = |form: i32| if form >> 2 <= form & 3 { (form >> 2, form & 3, "") } else { (3 - (form >> 2), 3 - (form & 3), "s") };
-    let in_memory = |size: i32| ["b", "h", "w", "d"][size as usize];
-    let scaled = |size: i32| if size == 0 { String::new() } else { format!(", lsl #{size}") };
+    let in_memory = |size: i32| UNITS[size as usize];
     t.fields.extend([
         number("loaded", 21, 4).shown(texts(16, |form| format!("{}{}", sizes(form).2, in_memory(sizes(form).0)))),
         number("stored", 21, 4).shown(custom("stored_size")),

@@ -18,7 +18,7 @@ mod tiles;
 mod tuples;
 mod vectors;
 
-use super::{LETTERS, number, texts};
+use super::{LETTERS, UNITS, number, scaled, texts};
 use crate::meta::intrinsics::{Intrinsic, Selection};
 use crate::meta::opcodes::Effect;
 use crate::meta::table::{Field, Role, Table, custom, field, names};

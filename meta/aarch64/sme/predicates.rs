@@ -1,6 +1,6 @@
 //! Predicates, as masks and as counters.
 
-use super::{INTS, ONCE, Section, letter, number, texts};
+use super::{INTS, ONCE, Section, UNITS, letter, number, texts};
 use crate::meta::opcodes::Effect::{Ordered, Pure};
 use crate::meta::table::{Role, Table, choice, custom, field, names};
 
@@ -21,7 +21,7 @@ pub fn add(t: &mut Table) {
     t.views.extend([
         ("pd_even+1", "pd_even", custom("later_register::<1>")),
         ("pd_any+1", "pd_any", custom("later_register::<1>")),
-        ("size_word", "lane_letter", names(&["b", "h", "w", "d"])),
+        ("size_word", "lane_letter", names(&UNITS)),
     ]);
     loops(t);
     masks(t);
@@ -64,7 +64,7 @@ fn masks(t: &mut Table) {
     s.line("sve.ptrue.$P", INTS, "pattern: 0..31 -> P", 0x2518_e000, "ptrue p{pd}.{lane_letter}, {pattern_any}");
     s.line("sve.cntp.$P", INTS, "pv: P, pn: P -> i64", 0x2520_8000, "cntp x{rd}, p{pv}, p{pn}.{lane_letter}");
     let count = s.row("count_pattern", ONCE, 0x0420_e000, "cnt{size_word} x{rd}, {pattern_any}");
-    for (unit, lane) in ["b", "h", "w", "d"].into_iter().zip(INTS.split(' ')) {
+    for (unit, lane) in UNITS.into_iter().zip(INTS.split(' ')) {
         s.using(&format!("sve.cnt{unit}"), lane, "pattern: 0..31 -> i64", &[&count], "");
     }
     s.using("sve.convert.to.svbool.$P", INTS, "mask: P -> C", &[], "");

@@ -1,6 +1,8 @@
 //! ZA's tiles: outer products, and their slices to and from registers and memory. And ZT0.
 
-use super::{ALL, LETTERS, ONCE, Section, lanes_of_size, letter, number, places, texts};
+use super::{
+    ALL, LETTERS, ONCE, Section, UNITS, lanes_of_size, letter, number, places, scaled, texts,
+};
 use crate::meta::opcodes::Effect::{Barrier, Ordered, Pure};
 use crate::meta::table::{Role, Table, choice, custom, field, names};
 
@@ -105,11 +107,11 @@ fn outer_products(t: &mut Table) {
 
 fn slices_in_memory(t: &mut Table, size: u32) {
     let mut s = Section::new(t, Barrier, "Streaming Za sme");
-    let scale = if size == 0 { String::new() } else { format!(", lsl #{size}") };
+    let scale = scaled(size as i32);
     // There is no mask of one lane, so a slice of 128-bit lanes takes a whole predicate.
     let (lane, mask) = (format!("i{}", 8 << size), if size == 4 { "C" } else { "P" });
     for (way, zeroing, stores) in [("ld1", "/z", 0), ("st1", "", 1 << 21)] {
-        let mnemonic = format!("{way}{}", ["b", "h", "w", "d", "q"][size as usize]);
+        let mnemonic = format!("{way}{}", UNITS.get(size as usize).unwrap_or(&"q"));
         let bits = 0xe000_0000 | stores | (if size == 4 { 7 } else { size }) << 22;
         let start = format!("{mnemonic} <{}>, p{{pg}}{zeroing}, [x{{sn}}", slices(size, 1, 0));
         let plain = s.row(&format!("sme.{mnemonic}"), &lane, bits | 31 << 16, &format!("{start}]"));
@@ -174,7 +176,7 @@ fn whole_state(t: &mut Table) {
         s.row(&name, ONCE, 0xe100_0000 | stores, &syntax);
         s.using(&name, ONCE, "slice: i32, address: i64, vectors: i32", &[], "");
     }
-    for unit in ["b", "h", "w", "d"] {
+    for unit in UNITS {
         Section::new(t, Pure, "sme").using(&format!("sme.cnts{unit}"), ONCE, "-> i64", &[], "");
     }
     for switch in ["enable", "disable"] {

@@ -1,6 +1,6 @@
 //! Tuples of vectors, apart from ZA: their loads and stores, and arithmetic on all members at once.
 
-use super::{ALL, FLOATS, INTS, LETTERS, Section, texts};
+use super::{ALL, FLOATS, INTS, LETTERS, Section, UNITS, scaled, texts};
 use crate::meta::opcodes::Effect::{Barrier, Ordered};
 use crate::meta::table::{Role, Table, custom, field, names};
 
@@ -19,12 +19,8 @@ pub fn add(t: &mut Table) {
             .shown(names(&LETTERS)),
     ]);
     t.views.extend([
-        ("size_13_word", "size_13", names(&["b", "h", "w", "d"])),
-        (
-            "size_13_scale",
-            "size_13",
-            texts(4, |size| if size == 0 { String::new() } else { format!(", lsl #{size}") }),
-        ),
+        ("size_13_word", "size_13", names(&UNITS)),
+        ("size_13_scale", "size_13", texts(4, scaled)),
         ("size_halved", "size_wide", names(&["", "b", "h", "s"])),
     ]);
     for count in [2, 4] {

@@ -1,7 +1,7 @@
 //! The intrinsics on single SVE vectors that are not just one of the IR's own instructions.
 //! `src/read/llvm/body/scalable.rs` has those that are.
 
-use super::{ALL, FLOATS, INTS, Section};
+use super::{ALL, FLOATS, INTS, Section, UNITS};
 use crate::meta::opcodes::Effect::{Barrier, Pure};
 use crate::meta::table::{Role, Table, field, names};
 
@@ -11,7 +11,7 @@ pub fn add(t: &mut Table) {
         field("fm_16", Role::Use).at(16, 4).float().below(16),
         field("size_23", Role::Measured("lane_size")).at(23, 2).shown(names(&super::LETTERS)),
     ]);
-    t.views.push(("size_23_word", "size_23", names(&["b", "h", "w", "d"])));
+    t.views.push(("size_23_word", "size_23", names(&UNITS)));
     arithmetic(&mut Section::new(t, Pure, "Scalable"));
     products(&mut Section::new(t, Pure, "Scalable"));
     lanes(&mut Section::new(t, Pure, "Scalable"));
