@@ -6,24 +6,11 @@ use crate::machine::{Backend, Inst};
 use crate::target::backend::with_backend;
 use crate::{Arch, Interpreter, Result};
 
+pub use crate::target::sample::Sample;
+
 /// Each limit on input: its name, its height and its way forward.
 pub fn limits() -> impl Iterator<Item = (&'static str, u64, &'static str)> {
     crate::limits::ALL.iter().map(|limit| (limit.name, limit.most, limit.help))
-}
-
-/// One instruction, printed and encoded from the same row.
-#[derive(Clone, Debug)]
-pub struct Sample {
-    /// The row's name.
-    pub row: &'static str,
-    /// Its assembly, with any label as a distance in bytes.
-    pub text: String,
-    /// Its encoding.
-    pub bytes: Vec<u8>,
-    /// The assembly that the table's decoder makes of `bytes`.
-    pub decoded: Option<String>,
-    /// For a short form: the assembly of the long instruction that it stands for.
-    pub long_text: Option<String>,
 }
 
 /// `per_row` samples of every real row of a target's table, with operands drawn from `random`.

@@ -1,9 +1,13 @@
 //! What compiling a function gives.
 
 mod call_site;
+#[cfg(feature = "amdgpu")]
+mod kernel;
 mod stack_map;
 
 pub use call_site::{CallSite, Landing};
+#[cfg(feature = "amdgpu")]
+pub(crate) use kernel::Kernel;
 pub use stack_map::{FrameLayout, LiveOut, Location, RootLocation, SiteKind, StackMap};
 
 use crate::ir::{Callee, Function, Inline, Name, Personality, Signature, Symbol, TrapCode};
@@ -39,7 +43,7 @@ pub struct Code {
     pub(crate) callees: Vec<(Symbol, Signature)>,
     /// What a launch must provide, if it is a GPU's.
     #[cfg(feature = "amdgpu")]
-    pub(crate) kernel: Option<Box<crate::target::amdgpu::Kernel>>,
+    pub(crate) kernel: Option<Box<Kernel>>,
 }
 
 impl Code {

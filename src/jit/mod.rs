@@ -98,7 +98,7 @@ impl Jit {
                 .help("start from `Target::host()`"));
         }
         heap::watch_forks();
-        let store = Arc::new(Mutex::new(Store::new(crate::target::link::for_arch(actual))));
+        let store = Arc::new(Mutex::new(Store::new(crate::target::backend::link(actual))));
         Ok(Self { target, options, contexts: Mutex::default(), store })
     }
 

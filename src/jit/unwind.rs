@@ -26,7 +26,7 @@ impl Shape {
 
 /// A table of one function's frames, for a tool. It has no handlers of exceptions.
 pub(super) fn table_of(code: &Code, start: usize) -> Vec<u8> {
-    let facts = crate::target::link::for_arch(code.target.arch()).facts();
+    let facts = crate::target::backend::link(code.target.arch()).facts();
     Absolute::new(facts, code).table([(start, code.bytes.len())])
 }
 

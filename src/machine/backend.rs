@@ -7,6 +7,7 @@ use super::{
 };
 use crate::code::RelocationKind;
 use crate::ir::{Extension, Opcode, Symbol, Type, Value};
+use crate::target::link::Link;
 use crate::{Options, Result, Target};
 use regalloc2::{PReg, PRegSet, RegClass};
 use smallvec::SmallVec;
@@ -215,6 +216,7 @@ pub(crate) trait Selecting: Sized {
 /// How a target calls, returns and names symbols.
 pub(crate) trait Calling: Sized {
     const CONVENTION: &abi::Convention;
+    const LINK: &dyn Link;
     /// The bytes of a patchpoint's call to any 48-bit address.
     const PATCHED_CALL_BYTES: u32;
     /// Whether code that is patched into a patchpoint with no callee must keep the link register.

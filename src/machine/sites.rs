@@ -6,7 +6,6 @@ use super::lower::Demand;
 use super::{Access, Backend, Lower, Reg, op, patch};
 use crate::ir::{Block, CallConv, Callable, Effect, Node, Opcode, Type, Value, no_location};
 use crate::report::at_line;
-use crate::target::link;
 use crate::{Error, Fold, OptLevel};
 use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet};
 use smallvec::SmallVec;
@@ -36,7 +35,7 @@ pub(crate) enum Recorded {
 /// The bytes of the call in a patchpoint.
 pub(super) fn call_len<T: Backend>(target: crate::Target, callee: Option<Callable>) -> u32 {
     match callee {
-        Some(Callable::Function(_)) => link::for_arch(target.arch()).facts().call_len as u32,
+        Some(Callable::Function(_)) => T::LINK.facts().call_len as u32,
         Some(Callable::Address(_, address @ 1..)) => {
             patch::len_of::<T>(target, &T::go_to_address(address, true))
         }

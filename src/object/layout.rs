@@ -6,7 +6,8 @@ use super::Object;
 use super::sections::{Member, Sections};
 use crate::code::{Relocation, RelocationKind};
 use crate::ir::{Alias, Binding, Data, Import, Interface, Linkage, Name, Visibility};
-use crate::target::link::{self, Header, Link};
+use crate::target::backend;
+use crate::target::link::{Header, Link};
 use crate::{Arch, Code, Error, Result};
 use rustc_hash::FxHashMap;
 
@@ -92,7 +93,7 @@ pub(super) struct Reach {
 impl<'a> Layout<'a> {
     pub fn new(object: &'a Object) -> Result<Self> {
         let arch = object.target.arch();
-        let link = link::for_arch(arch);
+        let link = backend::link(arch);
         let mut targets: Vec<_> = object.functions.iter().map(|(code, _)| code.target).collect();
         targets.dedup();
         if targets.is_empty() {

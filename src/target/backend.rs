@@ -1,8 +1,9 @@
 //! From a [`Target`] to its backend.
 
-use super::Target;
-use crate::machine::Backend;
+use super::link::Link;
+use super::{Arch, Target};
 pub(crate) use crate::machine::Decoded;
+use crate::machine::{Backend, Calling};
 
 /// Evaluates `$body` with the type `$T` standing for the backend of `$arch`.
 macro_rules! with_backend {
@@ -39,9 +40,18 @@ impl Target {
     /// The instruction that `bytes` start with, if it is one that eyot makes.
     pub(crate) fn decode(self, bytes: &[u8]) -> Option<Decoded> {
         #[cfg(feature = "amdgpu")]
-        if self.arch == super::Arch::Amdgpu {
+        if self.arch == Arch::Amdgpu {
             return super::amdgpu::emit::decode(bytes);
         }
         with_backend!(self.arch, T => T::decode(bytes))
     }
+}
+
+/// How to link code for `arch`.
+pub(crate) fn link(arch: Arch) -> &'static dyn Link {
+    #[cfg(feature = "amdgpu")]
+    if arch == Arch::Amdgpu {
+        return &super::amdgpu::link::Linker;
+    }
+    with_backend!(arch, T => T::LINK)
 }

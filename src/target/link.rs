@@ -1,7 +1,6 @@
 //! What linking needs to know about an architecture.
 
-use super::backend::with_backend;
-use super::{Arch, Target};
+use super::Target;
 use crate::code::RelocationKind;
 use object::elf::RelocationType;
 
@@ -107,15 +106,6 @@ pub(crate) struct Header {
     pub directives: String,
 }
 
-/// How to link code for `arch`.
-pub(crate) fn for_arch(arch: Arch) -> &'static dyn Link {
-    #[cfg(feature = "amdgpu")]
-    if arch == Arch::Amdgpu {
-        return &super::amdgpu::link::Linker;
-    }
-    with_backend!(arch, T => &T {})
-}
-
 /// The 32-bit instruction `index`.
 pub(super) fn word(insts: &[u8], index: usize) -> u32 {
     u32::from_le_bytes(insts.as_chunks().0[index])
@@ -134,6 +124,7 @@ pub(super) fn fits(value: i64, bits: u32) -> bool {
 #[cfg(all(test, any(feature = "riscv64", feature = "aarch64")))]
 mod tests {
     use super::*;
+    use crate::target::{Arch, backend};
     use RelocationKind::{Address, Call, TableEntry};
 
     const PLACE: u64 = 0x40_0000_0ff8;
@@ -148,7 +139,7 @@ mod tests {
         let mut bytes = [0; 8];
         set_words(&mut bytes, &insts);
         let target = PLACE.wrapping_add_signed(distance);
-        let reaches = for_arch(arch).patch(kind, &mut bytes, PLACE, target);
+        let reaches = backend::link(arch).patch(kind, &mut bytes, PLACE, target);
         let after = [word(&bytes, 0), word(&bytes, 1)];
         assert!(reaches || after == insts);
         reaches.then_some(after)

@@ -8,6 +8,8 @@ pub(crate) mod backend;
 pub(crate) mod link;
 #[cfg(feature = "riscv64")]
 pub(crate) mod riscv64;
+#[cfg(feature = "internals")]
+pub(crate) mod sample;
 #[cfg(test)]
 #[path = "../../tests/support/samples.rs"]
 mod samples;

@@ -127,7 +127,7 @@ pub(super) fn machine_code(
     let mut code =
         Code::empty(&Function::new(symbol(&id.into()).0, Signature::new(&[], &[])), target);
     (code.bytes, code.text_len, code.align) = (bytes.into(), bytes.len() as u32, alignment(align)?);
-    let (facts, mut fields) = (crate::target::link::for_arch(target.arch()).facts(), Vec::new());
+    let (facts, mut fields) = (crate::target::backend::link(target.arch()).facts(), Vec::new());
     let mut relocs: Vec<_> = relocs.iter().collect();
     relocs.sort_by_key(|reloc| reloc.offset);
     let mut relocs = relocs.into_iter().peekable();

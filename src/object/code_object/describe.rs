@@ -1,12 +1,12 @@
 //! What tells the runtime about a kernel: its descriptor and its metadata, as bytes and as assembly.
 
 use super::descriptor_name;
+use crate::code::Kernel;
 use crate::gpu::metadata::Tree;
 use crate::gpu::{self, hidden};
 use crate::ir::{Argument, Space};
 use crate::object::assembly::spell;
 use crate::object::layout::Layout;
-use crate::target::amdgpu::Kernel;
 use crate::target::amdgpu::link::TARGET_ID;
 use std::fmt::{self, Formatter};
 

@@ -7,6 +7,7 @@ use crate::ir::{Symbol, Type};
 use crate::machine::abi::{Convention, ResultRegisters, VaList};
 use crate::machine::{Backend, Calling, Destination, Inst};
 use crate::target::Feature;
+use crate::target::link::Link;
 use smallvec::SmallVec;
 
 impl Calling for Aarch64 {
@@ -32,6 +33,7 @@ impl Calling for Aarch64 {
         lone_lanes_as_scalars: false,
         va_list: VaList::Aapcs,
     };
+    const LINK: &dyn Link = &Self;
     const PATCHED_CALL_BYTES: u32 = 16;
     const IDLE_PATCHPOINT_KEEPS_LINK: bool = false;
     const SUPPORT_CLOBBERS: u32 = 0xc003;

@@ -6,6 +6,7 @@ use crate::code::RelocationKind;
 use crate::ir::{Symbol, Type};
 use crate::machine::abi::{Convention, ResultRegisters, VaList};
 use crate::machine::{Backend, Calling, Destination, Inst};
+use crate::target::link::Link;
 use smallvec::SmallVec;
 
 impl Calling for Riscv64 {
@@ -31,6 +32,7 @@ impl Calling for Riscv64 {
         lone_lanes_as_scalars: false,
         va_list: VaList::Pointer,
     };
+    const LINK: &dyn Link = &Self;
     const PATCHED_CALL_BYTES: u32 = 28;
     const IDLE_PATCHPOINT_KEEPS_LINK: bool = true;
 

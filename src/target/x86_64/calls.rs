@@ -6,6 +6,7 @@ use crate::code::RelocationKind;
 use crate::ir::{Symbol, Type};
 use crate::machine::abi::{Convention, ResultRegisters, VaList};
 use crate::machine::{Access, Calling, Destination, Inst, op};
+use crate::target::link::Link;
 use smallvec::{SmallVec, smallvec};
 
 impl Calling for X86_64 {
@@ -32,6 +33,7 @@ impl Calling for X86_64 {
         lone_lanes_as_scalars: true,
         va_list: VaList::SystemV,
     };
+    const LINK: &dyn Link = &Self;
     const PATCHED_CALL_BYTES: u32 = 13;
     const IDLE_PATCHPOINT_KEEPS_LINK: bool = false;
 

@@ -13,10 +13,10 @@ mod pressure;
 mod rewrite;
 mod view;
 
-use super::Kernel;
 use super::inst::{Arg, Bank, FAR_BRANCH_SGPRS, Inst, Vreg};
 use super::program::{Class, Program};
 use super::table::Format;
+use crate::code::Kernel;
 use crate::regalloc::Regalloc;
 use crate::{Options, Result, Stats, limits};
 use place::Taken;

@@ -2,10 +2,10 @@
 
 use super::encode::{LITERAL, cache_bits, takes_dpp};
 use super::formats::{Field, Form, Layout};
+use crate::machine::Decoded;
 use crate::target::amdgpu::inst::{Arg, Bank, Dpp, Inst};
 use crate::target::amdgpu::operands::{has_vcc_masks, literal};
 use crate::target::amdgpu::table::{Format, Op, ROWS, Row, allow, flag};
-use crate::target::backend::Decoded;
 use std::sync::LazyLock;
 
 /// The encodings that a row has.

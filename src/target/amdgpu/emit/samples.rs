@@ -4,10 +4,10 @@ use super::decode::{decode, forms};
 use super::encode::put;
 use super::formats::Form;
 use super::print::assembly;
-use crate::internals::Sample;
 use crate::target::amdgpu::inst::{Arg, Bank, Dpp, Inst, Mods};
 use crate::target::amdgpu::program::Program;
 use crate::target::amdgpu::table::{Format, Op, Operand, ROWS, Row, Ty, allow, flag};
+use crate::target::sample::Sample;
 use crate::{Error, Result};
 
 /// `per_row` samples of each encoding of each row.
