@@ -1,4 +1,4 @@
-"""A filetest that holds the meanings in `opcodes.py` against the interpreter."""
+"""A filetest that holds the meanings in `scalar/opcodes.py` against the interpreter."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -42,7 +42,7 @@ def function(name: str, op: str, ty: Type, fields: Sequence[Field]) -> str:
     words = [f"v1{nth}" if isinstance(f, Type) else f[0] for nth, f in enumerate(fields)]
     if not isinstance(fields[0], Type):
         op += f" {words.pop(0)}"
-    elif ty not in (*fields, VOID) and op != "iconcat" or op == "bitcast":
+    elif OPCODES[op].form in ("narrower", "wider", "same_size"):
         op += f".{ty}"
     lines = [f"v1{nth} = bitcast.{operand} v{nth}" for nth, operand in operands]
     if ty == VOID:
@@ -78,9 +78,9 @@ def filetest() -> str:
     rng, parts = Random(0), ["test interpret\n"]
     for op, row in OPCODES.items():
         for ty in row.results:
-            for fields in (
-                forms(ty, row.fields) if ty.kind != "v" and op not in WITHOUT_TEXT else ()
-            ):
+            if ty.kind == "v" or op in WITHOUT_TEXT:
+                continue
+            for fields in forms(ty, row.fields):
                 name = f"{op}_{len(parts)}"
                 parts += [function(name, op, ty, fields), *runs(name, op, ty, fields, rng)]
     return "".join(parts)

@@ -276,7 +276,8 @@ class Path:
         demands, used = list(self.demands), set(self.used)
         for other in self.source.rules_of[rule.term]:
             if other.priority > rule.priority:
-                with contextlib.suppress(NoMatch, NoModel):
+                # A fault in that one is for its own proof to report.
+                with contextlib.suppress(NoMatch, NoModel, Fault):
                     self.bind(other, args, {})
                     raise Impossible
         self.demands, self.used = demands, used

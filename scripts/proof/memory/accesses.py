@@ -7,6 +7,7 @@ import z3
 
 from proof.engine.isle import Source
 from proof.engine.path import Choice, Truth
+from proof.limits import MOST_SCALE
 from proof.memory.graph import (
     BOOL,
     FLAGS,
@@ -14,7 +15,6 @@ from proof.memory.graph import (
     INT,
     LANE_BYTES,
     LOADS,
-    MOST_SCALE,
     NOTHING,
     PLACE,
     STORES,

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import z3
 
+from proof.limits import MOST_LANES
 from proof.memory.integers import Int, by_cases
 
 INT, BOOL = z3.IntSort(), z3.BoolSort()
@@ -19,7 +20,6 @@ Flags: TypeAlias = z3.ExprRef
 Type: TypeAlias = z3.ExprRef
 
 LANE_BYTES = (1, 2, 4, 8, 16)
-MOST_LANES, MOST_SCALE = 1024, 16
 
 # A mask's lanes have no bytes, and a scalar has one lane.
 TYPE: Any = z3.Datatype("Type")

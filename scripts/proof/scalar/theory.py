@@ -150,6 +150,9 @@ class Scalars(Words):
         bits, trap = self.meaning(term, ty, fields)
         if row.is_unchecked:
             self.demand(trap == NO_TRAP, f"it breaks the promise of `{term}`")
+        elif self.offered is None:
+            # Only the contract of `simplify` speaks of traps.
+            self.demand(trap == NO_TRAP, f"it adds a `{term}` that may trap")
         elif trap is not NO_TRAP:
             self.trap = z3.If(self.trap == NO_TRAP, trap, self.trap)
         return Value(ty, bits)
@@ -193,7 +196,6 @@ class Scalars(Words):
         return new_base.ty == I64 and z3.And(
             base.bits + offset == new_base.bits + new_offset,
             wrap(new_offset, 32, True) == new_offset,
-            self.trap == NO_TRAP,
         )
 
     needs_significant_bits = needs_simplify_test

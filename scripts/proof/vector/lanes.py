@@ -7,12 +7,12 @@ from typing import Any
 import z3
 
 from proof.engine.path import Path, Truth
+from proof.limits import LANE_NUMBER_BITS
 from proof.scalar.conditions import compare_ints
 from proof.scalar.opcodes import OPCODES, truth
 from proof.scalar.words import Bits, resize, word
 
-MOST_LANES = 1024
-VSCALE = z3.Function("scaled", z3.BitVecSort(64), z3.BitVecSort(14))
+VSCALE = z3.Function("scaled", z3.BitVecSort(64), z3.BitVecSort(LANE_NUMBER_BITS))
 
 
 @dataclass(eq=False)

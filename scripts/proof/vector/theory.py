@@ -7,14 +7,15 @@ from typing import Any
 import z3
 
 from proof.engine.path import Fault, Impossible, NoMatch, Truth, Variant
+from proof.limits import LANE_NUMBER_BITS, MOST_LANES
 from proof.scalar import conditions
 from proof.scalar.opcodes import OPCODES
 from proof.scalar.words import Bits, Words, resize, word, wrap
-from proof.vector.lanes import MOST_LANES, VECTOR_OPCODES, List, Row, Type, Value, scalar
+from proof.vector.lanes import VECTOR_OPCODES, List, Row, Type, Value, scalar
 
 LANE_BITS = (8, 16, 32, 64, 128, 1)
 WORD = z3.BitVecSort(64)
-ANY_LANE = resize(z3.BitVec("lane", 14), 64)
+ANY_LANE = resize(z3.BitVec("lane", LANE_NUMBER_BITS), 64)
 REMAINDER = z3.Function("remainder", WORD, WORD, WORD)
 
 
