@@ -103,6 +103,10 @@ impl Memory {
         Ok(Scalar::from_bits(ty, bits))
     }
 
+    pub fn load_word(&mut self, flags: MemFlags, address: u64) -> Result<u64, Stop> {
+        Ok(self.load(flags, address, Type::I64)?.bits() as u64)
+    }
+
     pub fn store(&mut self, flags: MemFlags, address: u64, value: Scalar) -> Result<(), Stop> {
         let bytes = self.access(flags, address, value.ty())?;
         bytes.copy_from_slice(&value.bits().to_le_bytes()[..bytes.len()]);

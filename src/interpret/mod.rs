@@ -2,6 +2,7 @@
 //!
 //! It shares no arithmetic with the folds or the targets, so that it can judge them.
 
+mod access;
 mod data;
 mod float;
 mod integer;
@@ -14,18 +15,18 @@ mod vector;
 mod wave;
 
 use crate::ir::{Function, Name, Node, Scalar, TrapCode};
-use crate::{Error, ErrorKind, Result, limits};
+use crate::{Error, Result, limits};
 use machine::Machine;
 use rustc_hash::FxHashMap;
 
 /// Runs functions without compiling them.
 ///
-/// They can reach only their own stack slots, each other, any [data](Self::with_data), and the C library's `memcpy`, `memmove`,
-/// `memset`, `memcmp`, `fma` and rounding functions, and `eyot_throw`. An access anywhere else traps. A broken
-/// promise that the interpreter notices, such as `notrap` on that access, is an error. Its
-/// `vscale` is 2.
+/// They can reach only their own stack slots, each other, any [data](Self::with_data), `eyot_throw`,
+/// and the C library's `memcpy`, `memmove`, `memset`, `memcmp`, `fma` and rounding functions. An
+/// access anywhere else traps. A broken promise that the interpreter notices, such as `notrap` on
+/// that access, is an error. Its `vscale` is 2.
 pub struct Interpreter<'a> {
-    functions: &'a [Function],
+    functions: Vec<&'a Function>,
     /// `None` for a name that is defined twice.
     by_name: FxHashMap<&'a str, Option<usize>>,
     /// Of data, aliases and weak imports.
@@ -38,7 +39,7 @@ pub struct Interpreter<'a> {
 }
 
 /// How a call ended.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
     /// The function returned these results.
@@ -51,6 +52,15 @@ pub enum Outcome {
 enum Stop {
     Trap(TrapCode),
     Error(Error),
+}
+
+impl Stop {
+    fn map_error(self, change: impl FnOnce(Error) -> Error) -> Self {
+        match self {
+            Self::Error(error) => Self::Error(change(error)),
+            trap => trap,
+        }
+    }
 }
 
 impl From<TrapCode> for Stop {
@@ -67,9 +77,10 @@ impl From<Error> for Stop {
 
 impl<'a> Interpreter<'a> {
     /// An interpreter for `functions`, which call each other by name.
-    pub fn new(functions: &'a [Function]) -> Self {
+    pub fn new(functions: impl IntoIterator<Item = &'a Function>) -> Self {
+        let functions: Vec<_> = functions.into_iter().collect();
         let mut by_name = FxHashMap::default();
-        for (index, func) in functions.iter().enumerate() {
+        for (index, &func) in functions.iter().enumerate() {
             by_name.entry(func.name()).and_modify(|twice| *twice = None).or_insert(Some(index));
         }
         let (addresses, data, contrary) = Default::default();
@@ -98,8 +109,8 @@ impl<'a> Interpreter<'a> {
 
     /// Calls the function `name`, on a fresh stack.
     pub fn call(&mut self, name: &str, args: &[Scalar]) -> Result<Outcome> {
-        let index = self.find(name)?.ok_or_else(|| undefined(name))?;
-        let func = &self.functions[index];
+        let index = self.find(name)?.ok_or_else(|| Error::undefined(Name(name)))?;
+        let func = self.functions[index];
         let params = func.signature.params.iter().map(|param| param.ty);
         if !params.eq(args.iter().map(|arg| arg.ty())) {
             let message = format!("the arguments {args:?} do not fit {}", func.signature);
@@ -122,11 +133,15 @@ impl<'a> Interpreter<'a> {
 
     fn find(&self, name: &str) -> Result<Option<usize>> {
         match self.by_name.get(name) {
-            Some(None) => {
-                Err(Error::new(ErrorKind::Symbol, format!("{} is defined twice", Name(name))))
-            }
+            Some(None) => Err(Error::defined_twice(Name(name))),
             found => Ok(found.copied().flatten()),
         }
+    }
+}
+
+impl std::fmt::Debug for Interpreter<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Interpreter").finish_non_exhaustive()
     }
 }
 
@@ -137,8 +152,4 @@ fn scalar(node: &Node, args: [Scalar; 3]) -> Result<u128, Stop> {
     }
     let unknown = || Error::internal("the interpreter lacks this instruction").into();
     float::evaluate(node, args)?.ok_or_else(unknown)
-}
-
-fn undefined(name: &str) -> Error {
-    Error::new(ErrorKind::Symbol, format!("{} is not defined", Name(name)))
 }

@@ -60,7 +60,7 @@ pub(super) fn evaluate(
             memory.store(flags, x, next)?;
         }
         _ => {
-            let next = memory.load(flags, x, Type::I64)?.bits() as u64;
+            let next = memory.load_word(flags, x)?;
             memory.store(flags, x, address(next.wrapping_add(ARGUMENT_BYTES)))?;
             return Ok(memory.load(flags, next, node.ty)?.bits());
         }

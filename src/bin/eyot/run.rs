@@ -90,8 +90,7 @@ fn run(source: &Source, setup: &Setup, functions: &[&Function], call: &Call) -> 
 
 fn interpret(source: &Source, functions: &[&Function], call: &Call, why: &str) -> Result<Outcome> {
     output::note(&format!("running on the interpreter: {why}"));
-    let owned: Vec<_> = functions.iter().copied().cloned().collect();
-    let outcome = Interpreter::new(&owned)
+    let outcome = Interpreter::new(functions.iter().copied())
         .with_data(&source.file.module)
         .and_then(|mut interpreter| interpreter.call(functions[call.function].name(), &call.args));
     outcome.map_err(|error| source.blame(&error))

@@ -1,9 +1,9 @@
 //! The other answer wherever the IR allows more than one. A program that ends differently when the
 //! interpreter is contrary depends on such a choice, and so cannot be held against machine code.
 
-use super::super::{Stop, scalar};
 use super::{Frame, Machine};
 use crate::Error;
+use crate::interpret::{Stop, scalar};
 use crate::ir::{Node, Opcode, Scalar, Type, Value};
 
 /// Fills memory that has not been written. No two words are alike, so that they cannot cancel.

@@ -4,14 +4,14 @@
 //! waiting lanes, those that are earliest in the kernel then go on together, so lanes that part at
 //! a branch meet again as soon as they can.
 
-use super::super::memory::{Memory, TOP};
-use super::super::vector::Lanes;
-use super::super::{Interpreter, Stop, undefined, wave};
 use super::{Frame, Machine};
 use crate::gpu::lanes::LANES;
 use crate::gpu::{self, Argument, Grid, hidden};
+use crate::interpret::memory::{Memory, TOP};
+use crate::interpret::vector::Lanes;
+use crate::interpret::{Interpreter, Stop, wave};
 use crate::ir::cfg::{Cfg, NONE};
-use crate::ir::{Block, Function, KernelLayout, Opcode, Purpose, Scalar, Space, Type};
+use crate::ir::{Block, Function, KernelLayout, Name, Opcode, Purpose, Scalar, Space, Type};
 use crate::{Error, Result, limits};
 
 const ARGUMENTS: u64 = 0x10_0000_0000;
@@ -45,8 +45,8 @@ impl Interpreter<'_> {
     ///
     /// A trap is an error here. The step limit is for all work-items together.
     pub fn launch(&mut self, name: &str, grid: &Grid, args: &mut [Argument]) -> Result<()> {
-        let index = self.find(name)?.ok_or_else(|| undefined(name))?;
-        let func = &self.functions[index];
+        let index = self.find(name)?.ok_or_else(|| Error::undefined(Name(name)))?;
+        let func = self.functions[index];
         let mut regions = regions(func, grid, args).map_err(|error| func.blame(error))?;
         if self.contrary {
             let local = regions.iter_mut().filter(|region| region.0 == LOCAL);
