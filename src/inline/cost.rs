@@ -38,6 +38,7 @@ impl Body<'_> {
         (!is_cold || self.growth() == 0 || ours.inline == Inline::Always)
             && (ours.cpu.is_none() || ours.cpu == theirs.cpu)
             && (ours.features.is_none() || ours.features == theirs.features)
+            && ours.probe_interval.is_none_or(|most| theirs.probe_interval.is_some_and(|n| n <= most))
             && is_plain(called)
             && called.conv == self.func.signature.conv
             && called.agrees_with(&self.func.signature)
