@@ -2,7 +2,11 @@
 
 use crate::{ARCHES, Ended, Folder, Tests, tests};
 
-pub const TESTS: Tests = &tests![without_tools_it_interprets, bad_calls_are_refused];
+pub const TESTS: Tests = &tests![
+    without_tools_it_interprets,
+    bad_calls_are_refused,
+    a_name_is_never_taken_for_its_start
+];
 pub const EMULATED: Tests = &tests![it_runs_machine_code, functions_may_call_the_c_library];
 
 const DIVIDE: &str = "function %divide(i32, i32) -> i32, i32 {
@@ -43,6 +47,19 @@ fn bad_calls_are_refused(folder: &Folder) {
     ] {
         folder.eyot(&format!("run f.clif --call {call}")).refused(&[words]);
     }
+}
+
+fn a_name_is_never_taken_for_its_start(folder: &Folder) {
+    folder.write("f.ll", "define i32 @a() { ret i32 1 }\ndefine i32 @a-b() { ret i32 2 }");
+    for name in ["a-b", "@a-b", "@\"a-b\""] {
+        assert_eq!(
+            folder.eyot(&format!("run f.ll --call {name}()")).expect(0, &["running"]),
+            "2\n"
+        );
+        let story = folder.eyot(&format!("explain f.ll --target aarch64 --function {name}")).ok();
+        assert!(story.starts_with("a-b for"), "{story}");
+    }
+    folder.eyot("run f.ll --call @a-c()").refused(&["no function `@a-c`"]);
 }
 
 fn it_runs_machine_code(folder: &Folder) {

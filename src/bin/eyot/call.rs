@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::source::{Source, find_unquoted};
 use eyot::Outcome;
-use eyot::ir::{Param, Scalar, Signature, Type};
+use eyot::ir::{Function, Param, Scalar, Signature, Type};
 
 pub struct Call {
     /// The index of its definition.
@@ -24,9 +24,11 @@ pub fn split(text: &str) -> Result<(&str, &str, &str)> {
 pub fn find(source: &Source, name: &str) -> Result<usize> {
     source.find(name).or_else(|missing| {
         let name = name.strip_prefix('@').map_or(name.to_owned(), |rest| format!("%{rest}"));
-        // The reader alone knows how names are quoted.
-        let file = eyot::clif::File::read(&format!("function {name}() {{\n}}")).ok();
-        source.find(&file.and_then(|mut file| file.definitions.pop()).ok_or(missing)?.name)
+        // The reader alone knows how names are quoted. LLVM IR needs no quotes for some more.
+        let read = eyot::clif::read(&format!("function {name}() {{\nblock0:\nreturn\n}}"));
+        let read = read.as_deref().ok().and_then(<[_]>::first).map(Function::name);
+        let bare = read.or(name.strip_prefix('%'));
+        bare.and_then(|bare| source.find(bare).ok()).ok_or(missing)
     })
 }
 
