@@ -1,6 +1,8 @@
 //! A user's C program, linked with compiled code and run for its exit status.
 
-use super::toolchain::{Machine, Toolchain, absolute, libraries, scratch, succeed, write};
+use super::Machine;
+use super::scratch::{absolute, scratch, succeed, write};
+use super::toolchain::{Toolchain, libraries};
 use crate::{Result, tools};
 use object::{Object, ObjectSymbol};
 use std::error::Error;

@@ -1,7 +1,7 @@
 //! A program of compiled functions and `driver.c`, and the talk with it that that file describes.
 
-use super::harness;
-use super::toolchain::{Machine, scratch, write};
+use super::scratch::{scratch, write};
+use super::{Machine, harness};
 use crate::Result;
 use crate::call::Call;
 use crate::setup::Setup;
