@@ -1,9 +1,11 @@
 //! Tail calls. `tail` promises that the callee leaves the caller's frame alone, and the call
 //! replaces its caller if nothing but a return follows it. `musttail` always does.
 
+use super::flow::UNREACHABLE;
 use super::{Body, Parts, Typed};
 use crate::ir::{
-    CallConv, Effect, Extension, Function, Node, Opcode, Param, Purpose, Signature, Type, Value,
+    CallConv, Effect, Extension, Function, Node, Opcode, Param, Purpose, SigRef, Signature, Type,
+    Value,
 };
 use crate::read::llvm::constants::Constant;
 use crate::read::llvm::types::Ty;
@@ -65,6 +67,7 @@ impl Body<'_, '_> {
         if !allowed && func.signature.conv != CallConv::Tail {
             return;
         }
+        let mut dropped = Vec::new();
         for candidate in &self.tail_calls {
             let call = *func.node(candidate.call);
             let is_idle = |&inst: &Value| {
@@ -72,16 +75,46 @@ impl Body<'_, '_> {
             };
             let insts = func.insts(call.block);
             let last = insts.iter().rposition(|inst| !is_idle(inst)).unwrap_or(0);
-            let fits = |signature: crate::ir::SigRef| {
+            let fits = |signature: SigRef| {
                 can_replace(&func.signature, &func.signatures[signature.index()])
             };
             if insts[last] == candidate.call
                 && func.call_signature(&call).is_some_and(fits)
                 && candidate.is_returned(func)
             {
+                dropped.extend(insts[last..].iter().flat_map(|&inst| func.results(inst)));
                 func.blocks[call.block.index()].insts.list.len = last as u32;
                 func.append(call.block, as_tail_call(call), func.positions[candidate.call.index()]);
             }
+        }
+        self.keep_defined(dropped);
+    }
+
+    /// A block that nothing reaches may use a value that a tail call has dropped. Such values
+    /// become the parameters of one more such block.
+    fn keep_defined(&mut self, dropped: Vec<Value>) {
+        if dropped.is_empty() {
+            return;
+        }
+        let (func, mut is_used) = (&self.b.func, vec![false; self.b.func.nodes.len()]);
+        let mut note = |values: &[Value]| values.iter().for_each(|it| is_used[it.index()] = true);
+        note(&self.escaped);
+        for block in func.block_ids() {
+            func.edges_from(block).iter().for_each(|edge| note(func.values(edge.args)));
+            for node in func.body(block).map(|inst| func.node(inst)) {
+                note(node.args());
+                note(func.listed(node));
+            }
+        }
+        let mut home = None;
+        for value in dropped.into_iter().filter(|value| is_used[value.index()]) {
+            let home = *home.get_or_insert_with(|| self.b.cold_block());
+            self.b.func.nodes[value.index()] = Node::param(self.b.type_of(value), 0);
+            self.b.func.attach_param(home, value);
+        }
+        if let Some(home) = home {
+            self.b.switch_to(home);
+            self.b.trap(UNREACHABLE);
         }
     }
 
