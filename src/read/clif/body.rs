@@ -132,7 +132,7 @@ impl<'a> Reader<'a, '_> {
 
     #[cold]
     fn unknown_opcode(&self, name: &str, after_results: bool) -> Error {
-        if let Err(error) = self.text.refuse(unsupported::of_opcode) {
+        if let Err(error) = self.text.refuse(unsupported::OPCODES) {
             return error;
         }
         if !name.starts_with(|c: char| c.is_ascii_alphabetic()) || name == "function" {

@@ -3,7 +3,7 @@
 //! There is no stream of tokens: the grammar always knows what may come next, and asks for it.
 
 use crate::ir::{Name, Type, literal};
-use crate::read::column;
+use crate::read::{column, unescape};
 use crate::{Error, ErrorKind, Result};
 
 /// A place that an error can point at.
@@ -126,6 +126,10 @@ impl<'a> Cursor<'a> {
         self.eat_with(|next| (next == word).then_some(())).is_some()
     }
 
+    pub fn expect_word(&mut self, word: &str) -> Result<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+    }
+
     /// Takes a word that `meaning` knows; `what` describes those.
     #[inline]
     pub fn keyword<T>(&mut self, what: &str, meaning: impl FnOnce(&str) -> Option<T>) -> Result<T> {
@@ -199,7 +203,7 @@ impl<'a> Cursor<'a> {
         String::from_utf8(self.bytes()?).map_err(|_| self.error(start, "the string is not UTF-8"))
     }
 
-    /// A string in quotes, in which `\` and two hexadecimal digits stand for a byte.
+    /// The bytes of a string in quotes.
     pub fn bytes(&mut self) -> Result<Vec<u8>> {
         if self.peek(0) != b'"' {
             return Err(self.expected("a string"));
@@ -208,18 +212,7 @@ impl<'a> Cursor<'a> {
         if self.peek(end) != b'"' {
             return Err(self.error(start, "the string does not end on its line"));
         }
-        let mut rest = &self.take(end + 1).as_bytes()[1..end];
-        let mut bytes = Vec::with_capacity(rest.len());
-        while let [first, after @ ..] = rest {
-            let digit = |index: usize| char::from(*after.get(index)?).to_digit(16);
-            let (byte, len) = match (first, digit(0), digit(1)) {
-                (b'\\', Some(high), Some(low)) => ((high << 4 | low) as u8, 3),
-                _ => (*first, 1),
-            };
-            bytes.push(byte);
-            rest = &rest[len..];
-        }
-        Ok(bytes)
+        Ok(unescape(&self.take(end + 1)[1..end]).into_owned())
     }
 
     /// A symbol: `%plain`, `%"anything else"` or `u0:1`.

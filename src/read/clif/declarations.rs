@@ -48,7 +48,7 @@ impl Reader<'_, '_> {
                 }
                 continue;
             }
-            if self.attribute()? || self.personality()? {
+            if self.text.attribute(&mut self.func.attributes)? || self.personality()? {
                 continue;
             }
             let Some((mut kind, label)) = self.text.eat_with(Kind::of_declaration) else { break };
@@ -84,9 +84,7 @@ impl Reader<'_, '_> {
     }
 
     fn slot(&mut self) -> Result<u32> {
-        if !self.text.eat_word("explicit_slot") {
-            return Err(self.text.expected("`explicit_slot`"));
-        }
+        self.text.expect_word("explicit_slot")?;
         let (start, is_negative) = (self.text.mark(), self.text.peek(0) == b'-');
         let size = self.text.integer()?;
         let size = u32::try_from(size).map_err(|_| match is_negative {

@@ -62,7 +62,7 @@ impl Cursor<'_> {
 
     /// `word 8`
     fn number<T: TryFrom<i64>>(&mut self, word: &str) -> Result<T> {
-        self.keyword(&format!("`{word}`"), |next| (next == word).then_some(()))?;
+        self.expect_word(word)?;
         self.integer_as(&format!("`{word}`"))
     }
 

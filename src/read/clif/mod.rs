@@ -12,6 +12,7 @@
 //! # Ok::<(), eyot::Error>(())
 //! ```
 
+mod attributes;
 mod body;
 mod cursor;
 mod declarations;
@@ -26,7 +27,7 @@ mod unsupported;
 mod vectors;
 
 use crate::ir::{Binding, Function, Module, Name, Symbol, Type};
-use crate::{Error, Result, limits};
+use crate::{Error, Result};
 use cursor::{Cursor, Mark};
 use items::Items;
 use labels::{Labels, Values};
@@ -98,8 +99,10 @@ impl File {
     }
 
     fn read_until(text: &str, first_error: bool) -> Result<Self> {
-        limits::TEXT.check(text.len())?;
-        let text = &mut Cursor::new(text.trim_start_matches('\u{feff}'));
+        let text = super::admit(text)?;
+        // With only carriage returns between its lines, a file could read as one long comment.
+        let mended = (!text.contains('\n')).then(|| text.replace('\r', "\n"));
+        let text = &mut Cursor::new(mended.as_deref().unwrap_or(text));
         let (mut directives, mut definitions, mut items) = (vec![], vec![], Items::default());
         while !text.is_at_end() {
             match text.peek_word() {

@@ -1,9 +1,9 @@
-//! Signatures and the attributes of a function.
+//! Signatures.
 
 use super::cursor::Cursor;
-use super::{Reader, unsupported};
+use super::unsupported;
 use crate::Result;
-use crate::ir::{CallConv, Extension, FramePointer, Mode, Param, Purpose, Signature, Space};
+use crate::ir::{CallConv, Extension, Mode, Param, Purpose, Signature, Space};
 
 impl Cursor<'_> {
     pub(super) fn signature(&mut self) -> Result<Signature> {
@@ -26,7 +26,7 @@ impl Cursor<'_> {
             signature.results.push(self.param()?);
             more = self.eat(b',');
         }
-        self.refuse(unsupported::of_attribute)?;
+        self.refuse(unsupported::CONVENTIONS)?;
         signature.conv = self.eat_with(CallConv::from_name).unwrap_or(CallConv::Fast);
         signature.returns_twice = self.eat_word("returns_twice");
         loop {
@@ -62,7 +62,7 @@ impl Cursor<'_> {
                 let (len, align) = self.count_and_alignment("a length")?;
                 param = param.starting_array(len, align);
             } else {
-                return self.refuse(unsupported::of_attribute).map(|()| param);
+                return self.refuse(unsupported::CONVENTIONS).map(|()| param);
             }
         }
     }
@@ -73,57 +73,5 @@ impl Cursor<'_> {
         let count = self.integer_as(what)?;
         let align = if self.eat(b',') { self.integer_as("an alignment")? } else { 8 };
         self.expect(b')').map(|()| (count, align))
-    }
-}
-
-impl Reader<'_, '_> {
-    /// Reads a line like `features = "+v"` if one is next.
-    pub(super) fn attribute(&mut self) -> Result<bool> {
-        let (text, attributes) = (&mut *self.text, &mut self.func.attributes);
-        let name = text.peek_word();
-        let switch = match name {
-            "locally_streaming" => Some(&mut attributes.locally_streaming),
-            "new_za" => Some(&mut attributes.new_za),
-            "new_zt0" => Some(&mut attributes.new_zt0),
-            _ => None,
-        };
-        if let Some(switch) = switch {
-            text.word();
-            *switch = true;
-            return Ok(true);
-        }
-        let of_kernel = ["local_memory", "max_group_size", "group_size"].contains(&name);
-        if !of_kernel
-            && !["cpu", "features", "frame_pointer", "probe_interval", "align", "inline"]
-                .contains(&name)
-        {
-            return Ok(false);
-        }
-        text.word();
-        text.expect(b'=')?;
-        match name {
-            "cpu" => attributes.cpu = Some(text.string()?.into()),
-            "features" => attributes.features = Some(text.string()?.into()),
-            "frame_pointer" => {
-                let what = "`optional`, `non_leaf` or `always`";
-                attributes.frame_pointer = text.keyword(what, FramePointer::from_name)?;
-            }
-            "inline" => {
-                attributes.inline =
-                    text.keyword("`never`, `small` or `always`", crate::ir::Inline::from_name)?;
-            }
-            "probe_interval" => attributes.probe_interval = Some(text.integer_as("an interval")?),
-            "local_memory" => attributes.kernel.local_memory = text.integer_as("a size")?,
-            "max_group_size" => attributes.kernel.max_group_size = Some(text.integer_as("a size")?),
-            "group_size" => {
-                let mut size = [text.integer_as("a size")?, 1, 1];
-                for extent in &mut size[1..] {
-                    *extent = if text.eat(b',') { text.integer_as("a size")? } else { 1 };
-                }
-                attributes.kernel.group_size = Some(size);
-            }
-            _ => attributes.align = text.integer_as("an alignment")?,
-        }
-        Ok(true)
     }
 }

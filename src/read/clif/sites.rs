@@ -87,9 +87,7 @@ impl Reader<'_, '_> {
 
     /// `stack_map=[i64 @ ss0+0, i64 @ ss1+0 from ss0+0]`
     fn roots(&mut self) -> Result<Vec<RootData>> {
-        if !self.text.eat_word("stack_map") {
-            return Err(self.text.expected("`stack_map`"));
-        }
+        self.text.expect_word("stack_map")?;
         self.text.expect(b'=')?;
         self.text.expect(b'[')?;
         let mut roots = Vec::new();

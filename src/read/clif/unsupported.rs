@@ -3,36 +3,27 @@
 use super::cursor::Cursor;
 use crate::{Error, Result};
 
-/// Each missing feature, and its instructions.
-const OPCODES: &[(&str, &str)] = &[
-    ("the address of a handler as a value", "get_exception_handler_address"),
-    ("stack switching", "stack_switch"),
+/// Words, each with the missing feature that it needs.
+type Missing = &'static [(&'static str, &'static str)];
+
+pub(super) const OPCODES: Missing = &[
+    ("get_exception_handler_address", "the address of a handler as a value"),
+    ("stack_switch", "stack switching"),
 ];
 
-/// Words in signatures.
-const ATTRIBUTES: &[(&str, &str)] = &[("probestack", "the convention of stack probes")];
-
-pub(super) fn of_opcode(name: &str) -> Option<&'static str> {
-    OPCODES.iter().find(|row| row.1.split(' ').any(|other| other == name)).map(|row| row.0)
-}
-
-pub(super) fn of_attribute(word: &str) -> Option<&'static str> {
-    ATTRIBUTES.iter().find(|row| row.0 == word).map(|row| row.1)
-}
+pub(super) const CONVENTIONS: Missing = &[("probestack", "the convention of stack probes")];
 
 pub(super) fn error(feature: &str) -> Error {
     Error::unsupported(format!("eyot does not support {feature}"))
 }
 
 impl Cursor<'_> {
-    /// Fails if `feature_of` says that the next word needs a missing feature.
-    pub(super) fn refuse(&self, feature_of: fn(&str) -> Option<&'static str>) -> Result<()> {
-        let word = self.peek_word();
-        let error = match feature_of(word) {
-            None => return Ok(()),
-            Some(feature) => error(&format!("{feature} (`{word}`)")),
+    /// Fails if the next word is one of those `missing`.
+    pub(super) fn refuse(&self, missing: Missing) -> Result<()> {
+        let Some((word, feature)) = missing.iter().find(|row| row.0 == self.peek_word()) else {
+            return Ok(());
         };
-        Err(self.place(self.mark(), error))
+        Err(self.place(self.mark(), error(&format!("{feature} (`{word}`)"))))
     }
 }
 
@@ -46,7 +37,7 @@ mod tests {
         let list = include_str!(concat!(env!("OUT_DIR"), "/clif_opcodes.txt"));
         let theirs: BTreeSet<_> = list.lines().collect();
         let ours: BTreeSet<_> = super::super::body::instruction_names().collect();
-        let refused: BTreeSet<_> = OPCODES.iter().flat_map(|row| row.1.split(' ')).collect();
+        let refused: BTreeSet<_> = OPCODES.iter().map(|row| row.0).collect();
         assert_eq!(refused, &theirs - &ours);
 
         let added: Vec<_> = ours.difference(&theirs).copied().collect();

@@ -56,9 +56,7 @@ impl<'a> Reader<'a, '_> {
 
     /// `explicit_dynamic_slot dt0`
     pub(super) fn dynamic_slot(&mut self) -> Result<u32> {
-        if !self.text.eat_word("explicit_dynamic_slot") {
-            return Err(self.text.expected("`explicit_dynamic_slot`"));
-        }
+        self.text.expect_word("explicit_dynamic_slot")?;
         let size = self.ty()?.bytes();
         self.func.slots.push(SlotData { size, align: 16 });
         Ok(self.func.slots.len() as u32 - 1)

@@ -3,7 +3,7 @@
 use super::Parser;
 use super::sme::Sme;
 use super::types::Ty;
-use crate::ir::{CallConv, Extension};
+use crate::ir::{CallConv, Extension, Inline};
 use crate::{Error, Result, limits};
 use smallvec::SmallVec;
 use std::borrow::Cow;
@@ -20,7 +20,7 @@ pub(super) enum Attribute<'a> {
     AlignStack(u64),
     ReturnsTwice,
     Cold,
-    Inline(crate::ir::Inline),
+    Inlining(Inline),
     /// Guards the frame if it has a slot of at least so many bytes.
     Protect(u32),
     Sme(Sme),
@@ -93,8 +93,8 @@ fn keyword(word: &str) -> Option<Keyword<'_>> {
         "align" => Keyword::Number(Align),
         "alignstack" => Keyword::Number(AlignStack),
         "returns_twice" => Keyword::Keep(ReturnsTwice),
-        "alwaysinline" => Keyword::Keep(Inline(crate::ir::Inline::Always)),
-        "noinline" | "optnone" => Keyword::Keep(Inline(crate::ir::Inline::Never)),
+        "alwaysinline" => Keyword::Keep(Inlining(Inline::Always)),
+        "noinline" | "optnone" => Keyword::Keep(Inlining(Inline::Never)),
         "cold" => Keyword::Keep(Cold),
         "ssp" => Keyword::Keep(Protect(8)),
         "sspstrong" => Keyword::Keep(Protect(1)),
@@ -140,6 +140,16 @@ fn string_attribute<'a>(key: &'a str, value: &'a str) -> Option<Attribute<'a>> {
     };
     Some(Attribute::Setting(setting, value))
 }
+
+/// The conventions that are told apart, by number and by name.
+pub(super) const CONVENTIONS: [(u32, &str); 6] = [
+    (0, "ccc"),
+    (8, "fastcc"),
+    (9, "coldcc"),
+    (13, "anyregcc"),
+    (18, "tailcc"),
+    (91, "amdgpu_kernel"),
+];
 
 /// The IR's convention for one of LLVM's, as [`Parser::convention`] gives it.
 pub(super) fn call_conv(name: &str) -> Result<CallConv> {
@@ -216,14 +226,8 @@ impl<'a> Parser<'a> {
             }
             _ => 0,
         };
-        Ok(match number {
-            0 => "ccc".into(),
-            8 => "fastcc".into(),
-            9 => "coldcc".into(),
-            13 => "anyregcc".into(),
-            18 => "tailcc".into(),
-            _ => format!("cc {number}").into(),
-        })
+        let known = CONVENTIONS.iter().find(|row| u64::from(row.0) == number);
+        Ok(known.map_or_else(|| format!("cc {number}").into(), |row| row.1.into()))
     }
 
     /// The next attribute that matters, or none at the end of a run of them.

@@ -1,12 +1,12 @@
 //! Constants and constant expressions, folded as far as they can be before linking.
 
-use super::cursor::unescape;
 use super::literals::{self, low_mask, signed};
 use super::operators::{Cast, IntOp, Operator};
 use super::symbols::SymbolId;
 use super::types::{Shape, Ty};
 use super::{Parser, unsupported};
-use crate::{Error, Result};
+use crate::read::unescape;
+use crate::{Error, Result, limits};
 use std::borrow::Cow;
 
 /// A constant. Whoever holds one knows its type.
@@ -309,7 +309,7 @@ impl<'a> Parser<'a> {
             steps += 1;
         }
         // Each index that is not known adds a level, which the text does not show.
-        crate::limits::NESTING.check(self.depth + address.depth())?;
+        limits::NESTING.check(self.depth + address.depth())?;
         Ok((base, address))
     }
 }

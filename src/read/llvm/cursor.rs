@@ -3,7 +3,7 @@
 //! There is no stream of tokens: the grammar always knows what may come next, and asks for it.
 //! Line ends mean nothing, except that they end comments.
 
-use crate::read::column;
+use crate::read::{column, unescape};
 use crate::{Error, ErrorKind, Result};
 use memchr::{memchr, memchr_iter, memchr2, memchr3};
 use std::borrow::Cow;
@@ -53,26 +53,6 @@ fn is_name(byte: u8) -> bool {
         table
     };
     NAME[byte as usize]
-}
-
-/// The bytes that a string stands for: `\\` is a backslash, and `\41` is `A`.
-pub(super) fn unescape(text: &str) -> Cow<'_, [u8]> {
-    let mut rest = text.as_bytes();
-    if !rest.contains(&b'\\') {
-        return Cow::Borrowed(rest);
-    }
-    let mut bytes = Vec::with_capacity(rest.len());
-    while let [first, after @ ..] = rest {
-        let digit = |index: usize| char::from(*after.get(index)?).to_digit(16);
-        let (byte, len) = match (first, digit(0), digit(1)) {
-            (b'\\', Some(high), Some(low)) => ((high << 4 | low) as u8, 3),
-            (b'\\', ..) if after.first() == Some(&b'\\') => (b'\\', 2),
-            _ => (*first, 1),
-        };
-        bytes.push(byte);
-        rest = &rest[len..];
-    }
-    Cow::Owned(bytes)
 }
 
 impl<'a> Cursor<'a> {
@@ -140,7 +120,8 @@ impl<'a> Cursor<'a> {
     fn skip_blanks(&mut self) {
         loop {
             match self.peek(0) {
-                b' ' | b'\t' | b'\r' | b'\x0c' => self.at += 1,
+                b' ' => self.at += self.spaces(),
+                b'\t' | b'\r' | b'\x0c' => self.at += 1,
                 b'\n' => (self.at, self.line) = (self.at + 1, self.line + 1),
                 b';' => self.at += memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len()),
                 b'/' if self.peek(1) == b'*' => {
@@ -150,6 +131,13 @@ impl<'a> Cursor<'a> {
                 _ => return,
             }
         }
+    }
+
+    /// How many spaces are next, from one to eight. LLVM pads the comment after a label with dozens.
+    #[inline]
+    fn spaces(&self) -> usize {
+        let others = |&bytes| u64::from_le_bytes(bytes) ^ u64::from_le_bytes([b' '; 8]);
+        self.rest().first_chunk().map_or(1, |bytes| others(bytes).trailing_zeros() as usize / 8)
     }
 
     /// Passes `len` bytes that may hold line ends.
@@ -170,7 +158,7 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn expect(&mut self, byte: u8) -> Result<()> {
-        if self.eat(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
+        if self.eat(byte) { Ok(()) } else { Err(self.expected_token(byte as char)) }
     }
 
     /// In a list that `close` ends, whether an item is next. `first` says that no comma leads it.
@@ -238,9 +226,9 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect_word(&mut self, word: &str) -> Result<()> {
-        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected_token(word)) }
     }
 
     /// Takes a word that `meaning` knows; `what` describes those.
@@ -357,7 +345,7 @@ impl<'a> Cursor<'a> {
             _ => (b'(', b')'),
         };
         if self.peek(0) != open {
-            return Err(self.expected_byte(open));
+            return Err(self.expected_token(open as char));
         }
         let Some(len) = group_len(self.rest(), open, close) else {
             let message = format!("this `{}` has no `{}`", open as char, close as char);
@@ -383,8 +371,8 @@ impl<'a> Cursor<'a> {
     }
 
     #[cold]
-    fn expected_byte(&self, byte: u8) -> Error {
-        self.expected(&format!("`{}`", byte as char))
+    fn expected_token(&self, token: impl fmt::Display) -> Error {
+        self.expected(&format!("`{token}`"))
     }
 
     /// Says that `what` should stand where the next token does.

@@ -2,9 +2,10 @@
 
 use super::attributes::alignment;
 use super::constants::Constant;
+use super::literals::low_mask;
 use super::operators::{Cast, IntOp, Operator};
 use super::symbols::{Kind, SymbolId};
-use super::types::Ty;
+use super::types::{AddressSpace, Ty};
 use super::{Parser, unsupported};
 use crate::ir::{Alias, Data, Hook, Linkage, Reference};
 use crate::{Error, Result, limits};
@@ -80,6 +81,20 @@ impl<'a> Parser<'a> {
                 }
                 _ => {}
             }
+        }
+        Ok(())
+    }
+
+    /// A variable in local memory is no data of the module: each kernel gives it a place.
+    pub fn check_local_variable(&mut self, id: SymbolId) -> Result<()> {
+        let global = &self.symbols[id];
+        if self.types.address_space(global.pointer) != Some(AddressSpace::Local) {
+            return Err(unsupported("a variable in private memory").help("use `alloca`"));
+        }
+        global.definition.inspect(|&contents| self.text.go_to(contents));
+        if global.definition.is_some() && !matches!(self.text.word(), "undef" | "poison") {
+            return Err(unsupported(format_args!("an initialiser for @{} in LDS", global.name))
+                .help("make it `undef`, and store to it in the kernel"));
         }
         Ok(())
     }
@@ -218,7 +233,7 @@ impl<'a> Parser<'a> {
         let Sum { plus, minus, offset } = sum.ok_or_else(refusal)?;
         let (target, relative) = match (plus, minus, bits) {
             (_, _, ..=64) if plus == minus => {
-                let bits = offset as u128 & super::literals::low_mask(bits as u32);
+                let bits = offset as u128 & low_mask(bits as u32);
                 return self.write_bits(data, 0, at, ty, bits);
             }
             (Some(target), None, 64) => (target, false),
@@ -240,25 +255,33 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Defines an alias, whose aliasee is next, as a place in what is not itself an alias.
+    /// Defines an alias as a place in what is not itself an alias.
     pub fn alias(&mut self, id: SymbolId, ty: Ty) -> Result<()> {
-        let mut offset = 0i64;
+        let (mut target, mut offset) = (id, 0i64);
         for _ in 0..limits::NESTING.most {
-            let Constant::Address(target, more) = self.constant(Ty::PTR)? else { break };
-            offset = offset.wrapping_add(more);
-            let (name, binding) =
-                (self.symbols[id].symbol.clone(), self.symbols[id].binding.clone());
-            match (&self.symbols[target].kind, self.symbols[target].definition) {
-                (Kind::Alias { .. }, Some(aliasee)) => self.text.go_to(aliasee),
-                (_, None) => break,
-                _ => {
-                    let size = self.types.layout(ty).map_or(0, |layout| layout.size);
-                    let target = self.symbols[target].symbol.clone();
-                    self.module.aliases.push((Alias { name, target, offset, size }, binding));
-                    return Ok(());
-                }
+            let Some((next, more)) = self.aliasee(target)? else { break };
+            (target, offset) = (next, offset.wrapping_add(more));
+            let (own, found) = (&self.symbols[id], &self.symbols[target]);
+            if found.definition.is_some() && !matches!(found.kind, Kind::Alias { .. }) {
+                let size = self.types.layout(ty).map_or(0, |layout| layout.size);
+                let alias =
+                    Alias { name: own.symbol.clone(), target: found.symbol.clone(), offset, size };
+                self.module.aliases.push((alias, own.binding.clone()));
+                return Ok(());
             }
         }
         Err(Error::invalid("an alias must lead to a function or variable that this module defines"))
+    }
+
+    /// The address that an alias names. Its text is read once, however many others lead through it.
+    fn aliasee(&mut self, id: SymbolId) -> Result<Option<(SymbolId, i64)>> {
+        let Some(written) = self.symbols[id].definition else { return Ok(None) };
+        if !self.symbols.aliasees.contains_key(&id) {
+            self.text.go_to(written);
+            if let Constant::Address(target, offset) = self.constant(Ty::PTR)? {
+                self.symbols.aliasees.insert(id, (target, offset));
+            }
+        }
+        Ok(self.symbols.aliasees.get(&id).copied())
     }
 }

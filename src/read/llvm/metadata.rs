@@ -22,7 +22,7 @@ impl Metadata<'_> {
     }
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// `!0 = !{...}` or `!name = !{...}`
     pub fn metadata_definition(&mut self) -> Result<()> {
         let number = self.text.eat_number(1, Some);
@@ -121,9 +121,7 @@ impl Parser<'_> {
             None => self.skip_metadata().map(|()| None),
         }
     }
-}
 
-impl<'a> Parser<'a> {
     fn eat_metadata_string(&mut self) -> Result<Option<&'a str>> {
         if (self.text.peek(0), self.text.peek(1)) != (b'!', b'"') {
             return Ok(None);

@@ -17,8 +17,7 @@ mod body;
 mod constants;
 mod cursor;
 mod data;
-mod kernels;
-mod layout;
+
 mod literals;
 mod metadata;
 mod operators;
@@ -61,8 +60,7 @@ impl Reader {
 
     /// Reads and verifies a module, and fails on the first error.
     pub fn read(&self, text: &str) -> Result<Module> {
-        limits::TEXT.check(text.len())?;
-        let mut parser = Parser::new(text.strip_prefix('\u{feff}').unwrap_or(text));
+        let mut parser = Parser::new(super::admit(text)?);
         parser.outline()?;
         self.skipped.iter().try_for_each(|name| parser.skip_function(name))?;
         parser.define_all()?;

@@ -153,7 +153,8 @@ impl Parser<'_> {
             .then_some(word)
         };
         let mut may_reassociate = false;
-        while let Some(flag) = self.text.eat_with(is_flag) {
+        // Far more often a type like `i32` is next, and no flag has a digit.
+        while !self.text.peek(1).is_ascii_digit() && let Some(flag) = self.text.eat_with(is_flag) {
             may_reassociate |= matches!(flag, "fast" | "reassoc");
         }
         may_reassociate

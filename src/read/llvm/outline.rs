@@ -3,9 +3,9 @@
 
 use super::attributes::{Attribute, Attributes};
 use super::cursor::{Mark, Name};
-use super::layout::DataLayout;
+
 use super::symbols::{Global, Header, Kind, linker_name};
-use super::types::{self, Ty};
+use super::types::{self, DataLayout, Ty};
 use super::{Parser, unsupported};
 use crate::Result;
 use crate::ir::{Binding, Linkage, Symbol, Visibility};

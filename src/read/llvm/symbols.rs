@@ -74,6 +74,8 @@ pub(super) struct Symbols<'a> {
     block_numbers: FxHashMap<SymbolId, FxHashMap<Name<'a>, (u32, Mark)>>,
     /// The entries of each constant array of such addresses.
     pub block_tables: FxHashMap<Symbol, Vec<u128>>,
+    /// What each alias that has been read names, and the offset from it.
+    pub aliasees: FxHashMap<SymbolId, (SymbolId, i64)>,
 }
 
 /// A name to the linker. A leading `\01` only forbids mangling, of which ELF has none.

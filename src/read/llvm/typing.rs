@@ -26,6 +26,11 @@ impl Parser<'_> {
         })
     }
 
+    /// Refuses what is not a single integer.
+    pub fn check_integer(&self, ty: Ty) -> Result<()> {
+        ty.int_bits().map(drop).ok_or_else(|| self.misfit("an integer", ty))
+    }
+
     /// Refuses what is not a float, or a vector of them, that can be computed with.
     pub fn check_float(&self, ty: Ty) -> Result<()> {
         match (self.types.lane(ty), self.types.format(ty)) {
@@ -77,7 +82,7 @@ impl Parser<'_> {
             _ => {
                 let (lane, index) = (self.types.lane(first), types[types.len() - 1]);
                 self.types.lanes(first).ok_or_else(|| self.misfit("a vector", first))?;
-                index.int_bits().ok_or_else(|| self.misfit("an integer", index))?;
+                self.check_integer(index)?;
                 if operator == Operator::ExtractElement {
                     return Ok(lane);
                 }

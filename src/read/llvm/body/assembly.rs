@@ -2,6 +2,7 @@
 
 use super::calls::Call;
 use super::{Body, Parts, Typed};
+use crate::ir::Value;
 use crate::read::llvm::constants::Constant;
 use crate::read::llvm::unsupported;
 use crate::{Error, Result};
@@ -31,12 +32,7 @@ impl<'a> Body<'a, '_> {
     }
 
     /// Makes each result that is tied to an argument that argument. The others hold anything.
-    fn tie(
-        &mut self,
-        call: &Call<'a>,
-        constraints: &str,
-        results: &mut [crate::ir::Value],
-    ) -> Result<()> {
+    fn tie(&mut self, call: &Call<'a>, constraints: &str, results: &mut [Value]) -> Result<()> {
         let misfit = || Error::invalid("the assembly's constraints do not fit its operands");
         let (mut args, mut next_result) = (call.args.iter(), 0..);
         // For each output, which result it is, and whether it reads a named register.

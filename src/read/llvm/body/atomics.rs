@@ -1,11 +1,12 @@
 //! Atomic accesses and fences. The IR's work on integers, so floats go as their bits.
 
-use super::memory::Place;
+use super::memory::{PLAIN, Place};
 use super::{Body, Typed, nothing, single};
 use crate::ir::{AtomicOp, IntCC, MemFlags, Opcode, Ordering, Scope, Space, Type, Value};
 use crate::read::llvm::types::{Shape, Ty, container};
 use crate::read::llvm::unsupported;
 use crate::{Error, Result};
+use smallvec::smallvec;
 
 /// What `atomicrmw` does. All but the first kind need a loop.
 #[derive(Clone, Copy)]
@@ -128,8 +129,8 @@ impl<'a> Body<'a, '_> {
         }
         let old = self.b.atomic_cas(flags, place.address, expected, new);
         let stored = self.b.icmp(IntCC::Eq, old, expected);
-        let pair = Shape::Struct { fields: [ty, Ty::I1][..].into(), packed: false };
-        Ok((self.p.types.intern(pair), [old, stored][..].into()))
+        let pair = Shape::Struct { fields: smallvec![ty, Ty::I1], packed: false };
+        Ok((self.p.types.intern(pair), smallvec![old, stored]))
     }
 
     pub fn read_modify_write(&mut self) -> Result<Typed> {
@@ -142,7 +143,7 @@ impl<'a> Body<'a, '_> {
         match update {
             Update::Native(AtomicOp::Xchg) => {}
             Update::Float(_) => self.p.check_float(ty)?,
-            _ => _ = ty.int_bits().ok_or_else(|| self.p.misfit("an integer", ty))?,
+            _ => self.p.check_integer(ty)?,
         }
         let is_kernel = self.b.func.is_kernel();
         let old = match update {
@@ -166,7 +167,7 @@ impl<'a> Body<'a, '_> {
     /// Tries to swap in the updated value until nothing has come between. Gives the old bits.
     fn update_loop(&mut self, update: Update, place: Place, int: Type, x: Value) -> Value {
         let (again, done) = (self.b.block(), self.b.block());
-        let flags = super::memory::PLAIN.aligned().relaxed().in_scope(place.flags.scope());
+        let flags = PLAIN.aligned().relaxed().in_scope(place.flags.scope());
         let flags = place.flags.space().map_or(flags, |space| flags.in_space(space));
         let guess = self.b.atomic_load(int, flags, place.address);
         self.b.jump(again, &[guess]);

@@ -1,7 +1,7 @@
 //! Calls of functions, direct and through pointers.
 
 use super::values::Operand;
-use super::{Body, Parts, Typed};
+use super::{Body, Parts, Typed, intrinsics};
 use crate::ir::{CallConv, Callee, FuncRef, Node, Opcode, Param, SigRef, Signature, Type, Value};
 use crate::read::llvm::attributes::{Attribute, Attributes, Passing, call_conv, refusal};
 use crate::read::llvm::constants::Constant;
@@ -47,11 +47,19 @@ pub(super) struct Call<'a> {
     pub bundles: Vec<(&'a str, Vec<Typed>)>,
 }
 
-impl Call<'_> {
+pub(super) fn unsupported_bundle(name: &str) -> Error {
+    unsupported(format_args!("the operand bundle \"{name}\""))
+}
+
+impl<'a> Call<'a> {
+    /// A call with no arguments yet.
+    pub fn new(convention: Cow<'a, str>, result: (Ty, Passing<'a>)) -> Self {
+        let (may_reassociate, fixed, args, values, attributes, bundles) = Default::default();
+        Self { may_reassociate, convention, result, fixed, args, values, attributes, bundles }
+    }
+
     pub fn refuse_bundles(&self) -> Result<()> {
-        let refusal =
-            |(name, _): &(&str, _)| unsupported(format_args!("the operand bundle \"{name}\""));
-        self.bundles.first().map(refusal).map_or(Ok(()), Err)
+        self.bundles.first().map_or(Ok(()), |(name, _)| Err(unsupported_bundle(name)))
     }
 }
 
@@ -61,26 +69,15 @@ impl<'a> Body<'a, '_> {
         let may_reassociate = self.p.skip_flags();
         let (convention, passing) = (self.p.convention()?, self.p.passing()?);
         self.p.eat_address_space()?;
-        let ty = self.p.ty()?;
-        let (args, values, attributes, bundles) = Default::default();
-        let result = (ty, passing);
-        let mut call = Call {
-            may_reassociate,
-            convention,
-            result,
-            fixed: None,
-            args,
-            values,
-            attributes,
-            bundles,
-        };
+        let mut call = Call::new(convention, (self.p.ty()?, passing));
+        call.may_reassociate = may_reassociate;
         if self.p.text.eat_word("asm") {
             self.check_invoked(marker, "asm")?;
             return self.assembly(&mut call);
         }
         let callee = if self.p.text.peek(0) == b'@' {
             match self.p.text.name(b'@')? {
-                Name::Text(name) if name.starts_with("llvm.") => {
+                Name::Text(name) if name.starts_with(intrinsics::PREFIX) => {
                     self.check_invoked(marker, &name)?;
                     return self.intrinsic(name, &mut call);
                 }

@@ -1,11 +1,13 @@
 //! Arithmetic on floats, and the functions of the C library that do what no instruction does.
 
+use super::memory::PLAIN;
 use super::{Body, Parts};
 use crate::Result;
 use crate::ir::{IntCC, Opcode, Type, Value};
 use crate::read::llvm::literals::{self, low_mask};
 use crate::read::llvm::operators::FloatOp;
 use crate::read::llvm::types::Format;
+use smallvec::smallvec;
 
 impl Body<'_, '_> {
     pub fn float_op(&mut self, op: FloatOp, x: Value, y: Value) -> Result<Value> {
@@ -24,7 +26,7 @@ impl Body<'_, '_> {
         let results = self.each_lane(name, values, &[ty], |this, values| {
             let values: Parts = values.iter().map(|&x| this.widen_half(x)).collect();
             let result = this.math(name, &values, Some(this.b.type_of(values[0])));
-            Ok([this.narrow_to(ty.lane(), result)][..].into())
+            Ok(smallvec![this.narrow_to(ty.lane(), result)])
         });
         Ok(results?[0])
     }
@@ -64,12 +66,12 @@ impl Body<'_, '_> {
             let wide = this.b.type_of(x);
             let first = this.math(name, &[x, place], Some(wide));
             let stored = if second.lane().is_float() { wide } else { Type::I32 };
-            let other = this.b.load(stored, super::memory::PLAIN, place, 0);
+            let other = this.b.load(stored, PLAIN, place, 0);
             let other = match stored {
                 Type::I32 => this.resize(other, second.lane(), true),
                 _ => this.narrow_to(second.lane(), other),
             };
-            Ok([this.narrow_to(ty.lane(), first), other][..].into())
+            Ok(smallvec![this.narrow_to(ty.lane(), first), other])
         })
     }
 

@@ -117,7 +117,7 @@ impl<'a> Body<'a, '_> {
 
     pub fn phi(&mut self) -> Result<Typed> {
         self.p.skip_flags();
-        let (ty, to) = (self.p.ty()?, self.s.flow.current.unwrap_or(0));
+        let (ty, to) = (self.p.ty()?, self.s.flow.current());
         let Label { block, phis, .. } = self.s.flow.labels[to];
         if to == 0 || block != self.b.current || !self.b.func.insts(block).is_empty() {
             return Err(Error::invalid("a `phi` must come first in a block that is not the entry"));
@@ -184,7 +184,7 @@ impl<'a> Body<'a, '_> {
 
     pub fn switch(&mut self) -> Result<Typed> {
         let (ty, value) = self.typed_single()?;
-        ty.int_bits().ok_or_else(|| self.p.misfit("an integer", ty))?;
+        self.p.check_integer(ty)?;
         self.p.text.expect(b',')?;
         self.target(0)?;
         self.p.text.expect(b'[')?;
@@ -243,7 +243,8 @@ impl<'a> Body<'a, '_> {
     }
 
     pub fn unreachable(&mut self) -> Result<Typed> {
-        let label = &mut self.s.flow.labels[self.s.flow.current.unwrap_or(0)];
+        let current = self.s.flow.current();
+        let label = &mut self.s.flow.labels[current];
         label.is_dead_end =
             self.b.current == label.block && self.b.func.insts(label.block).is_empty();
         self.mark_cold();

@@ -3,11 +3,12 @@
 //! Each method takes the width in `bits`. Operands have zeros above it, and so do results, unless
 //! the method says otherwise. A vector of `i1` is a mask, which is widened to compute with.
 
-use super::Body;
 use super::operations::numeric;
+use super::{Body, Parts};
 use crate::ir::{IntCC, Node, Opcode, Type, Value};
 use crate::read::llvm::literals::low_mask;
 use crate::read::llvm::operators::IntOp;
+use std::cmp::Ordering;
 
 impl Body<'_, '_> {
     /// How many bits the IR's type has above the width.
@@ -54,8 +55,8 @@ impl Body<'_, '_> {
     #[inline]
     pub fn resize(&mut self, x: Value, to: Type, is_signed: bool) -> Value {
         match self.b.type_of(x).lane_bits().cmp(&to.lane_bits()) {
-            std::cmp::Ordering::Equal => x,
-            std::cmp::Ordering::Greater => self.b.ireduce(to, x),
+            Ordering::Equal => x,
+            Ordering::Greater => self.b.ireduce(to, x),
             _ if is_signed => self.b.sextend(to, x),
             _ => self.b.uextend(to, x),
         }
@@ -128,7 +129,7 @@ impl Body<'_, '_> {
 
     /// A minimum, a maximum or an absolute value.
     pub fn ordering_op(&mut self, op: Opcode, bits: u32, values: &[Value]) -> Value {
-        let tops: super::Parts = values.iter().map(|&x| self.at_top(x, bits)).collect();
+        let tops: Parts = values.iter().map(|&x| self.at_top(x, bits)).collect();
         let result = self.uniform(op, &tops);
         self.take_top(result, bits)
     }

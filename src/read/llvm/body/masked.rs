@@ -8,6 +8,7 @@ use crate::ir::{Opcode, Type, Value};
 use crate::read::llvm::types::Ty;
 use crate::read::llvm::unsupported;
 use crate::{Error, Result};
+use smallvec::smallvec;
 
 impl<'a> Body<'a, '_> {
     /// A masked load, store, gather or scatter. Before LLVM 22, an alignment followed the address.
@@ -43,12 +44,7 @@ impl<'a> Body<'a, '_> {
         let pointers = if is_contiguous { pointer } else { self.p.types.with_lane(ty, pointer) };
         self.p.same_type(address.0, pointers)?;
         self.p.same_type(call.result.0, if is_load { ty } else { Ty::VOID })?;
-        if self.lane_bits(ty) != numeric(self.b.type_of(data)).lane_bits() {
-            return Err(unsupported(format_args!(
-                "a masked access to `{}`",
-                self.p.types.show(ty)
-            )));
-        }
+        self.check_masked_lanes(ty)?;
         let flags =
             Place::new(address.1, false).aligned_to(align.or(Some(1)), self.b.type_of(data)).flags;
         let (address, mask, mut parts) = (address.1, mask.1, Parts::new());
@@ -59,6 +55,14 @@ impl<'a> Body<'a, '_> {
             _ => self.b.masked_scatter(flags, data, address, 0, mask),
         }
         Ok(parts)
+    }
+
+    /// Refuses lanes that are packed in memory, and so have no addresses.
+    pub fn check_masked_lanes(&self, ty: Ty) -> Result<()> {
+        if self.lane_bits(ty) == numeric(self.p.types.ir(ty)?).lane_bits() {
+            return Ok(());
+        }
+        Err(unsupported(format_args!("a masked access to `{}`", self.p.types.show(ty))))
     }
 
     /// The active lanes of `data` go to, or come from, consecutive places at `address`.
@@ -78,11 +82,11 @@ impl<'a> Body<'a, '_> {
                 let step = this.b.uextend(Type::I64, active[0]);
                 let step = this.b.imul(step, i64::from(ty.lane().bytes()));
                 let after = this.b.iadd(next, step);
-                Ok([std::mem::replace(&mut next, after)][..].into())
+                Ok(smallvec![std::mem::replace(&mut next, after)])
             },
         )?[0];
         if is_load {
-            return Ok([self.b.masked_gather(PLAIN, addresses, 0, mask, data)][..].into());
+            return Ok(smallvec![self.b.masked_gather(PLAIN, addresses, 0, mask, data)]);
         }
         self.b.masked_scatter(PLAIN, data, addresses, 0, mask);
         Ok(Parts::new())

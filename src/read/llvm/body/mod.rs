@@ -3,10 +3,10 @@
 //! Instructions are built as they are read. Branches wait until the end, when every `phi` is
 //! known. Then calls in tail position become tail calls, and slots that can be become variables.
 
-mod amdgcn;
 mod assembly;
 mod atomics;
 mod calls;
+mod copies;
 mod exceptions;
 mod floats;
 mod flow;
@@ -19,11 +19,12 @@ mod memory;
 mod operations;
 mod packing;
 mod protect;
-mod scalable;
+
 mod settings;
 mod shuffles;
 mod signatures;
 mod sites;
+mod tables;
 mod tail;
 mod values;
 mod vectors;
@@ -34,13 +35,12 @@ use super::symbols::{Header, SymbolId};
 use super::types::Ty;
 use super::{Parser, unsupported};
 use crate::ir::{
-    Builder, FuncRef, Function, Global, Node, Position, SigRef, Signature, StackSlot, Value,
+    Builder, FuncRef, Function, Global, Inline, SigRef, Signature, StackSlot, Value, promote,
 };
 use crate::{Error, Result, limits};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use std::borrow::Cow;
-use std::mem::swap;
 
 /// The IR values that one of LLVM's flattens to.
 type Parts = SmallVec<[Value; 4]>;
@@ -49,7 +49,7 @@ type Parts = SmallVec<[Value; 4]>;
 type Typed = (Ty, Parts);
 
 fn single(ty: Ty, value: Value) -> Typed {
-    (ty, Parts::from_slice(&[value]))
+    (ty, smallvec![value])
 }
 
 fn nothing() -> Typed {
@@ -59,7 +59,7 @@ fn nothing() -> Typed {
 /// Tables that keep their memory from one function to the next.
 #[derive(Default)]
 pub(super) struct Scratch<'a> {
-    tables: Tables,
+    tables: tables::Tables,
     locals: locals::Locals<'a>,
     flow: flow::Flow<'a>,
     /// One entry in the function for each of these, however often it is used.
@@ -67,7 +67,7 @@ pub(super) struct Scratch<'a> {
     callees: FxHashMap<(calls::Target, SigRef), FuncRef>,
     globals: FxHashMap<SymbolId, Global>,
     /// These last for the whole module.
-    intrinsics: FxHashMap<Cow<'a, str>, &'static intrinsics::Row>,
+    intrinsics: FxHashMap<Cow<'a, str>, Option<&'static intrinsics::Row>>,
     values_made: usize,
 }
 
@@ -290,12 +290,12 @@ impl<'a> Body<'a, '_> {
         // After a second return, a local must hold what was last stored, as only memory does.
         if !self.calls_returning_twice {
             self.make_tail_calls(settings.allows_tail_calls);
-            crate::ir::promote(&mut self.b, &mut self.slots, &self.escaped);
+            promote(&mut self.b, &mut self.slots, &self.escaped);
         }
         if let Some(least) = settings.protected_size {
             // The canary guards a frame of its own.
             if !self.slots.is_empty() {
-                settings.attributes.inline = crate::ir::Inline::Never;
+                settings.attributes.inline = Inline::Never;
             }
             self.protect(least)?;
         }
@@ -320,33 +320,4 @@ fn reword(error: Error) -> Error {
         message => Error::new(error.kind(), message),
     };
     reworded.at(error.line().unwrap_or(0), 0)
-}
-
-/// A function's large tables. It grows in these, and then gets copies of just the right size.
-#[derive(Default)]
-struct Tables {
-    nodes: Vec<Node>,
-    positions: Vec<Position>,
-    pool: Vec<Value>,
-}
-
-impl Tables {
-    /// Takes the function's tables, and gives it the spare ones with the same contents.
-    fn lend(&mut self, func: &mut Function) {
-        fn lend<T: Copy>(spare: &mut Vec<T>, own: &mut Vec<T>) {
-            spare.clone_from(own);
-            swap(spare, own);
-        }
-        lend(&mut self.nodes, &mut func.nodes);
-        lend(&mut self.positions, &mut func.positions);
-        lend(&mut self.pool, &mut func.pool);
-    }
-
-    /// With no spare memory, lending makes exact copies.
-    fn take_back(&mut self, func: &mut Function) {
-        *self = Self::default();
-        self.lend(func);
-        func.blocks.shrink_to_fit();
-        func.edges.shrink_to_fit();
-    }
 }

@@ -27,7 +27,7 @@ impl Settings {
                 Attribute::Setting(setting, value) => values[setting as usize] = Some(value),
                 Attribute::Align(bytes) => align = alignment(bytes)?,
                 Attribute::Sme(sme) => sme.add_to_body(&mut own),
-                Attribute::Inline(wish) if own.inline != Inline::Never => own.inline = wish,
+                Attribute::Inlining(wish) if own.inline != Inline::Never => own.inline = wish,
                 Attribute::Protect(least) => protected_size = Some(least),
                 Attribute::AlignStack(bytes) if bytes > STACK_ALIGNMENT => {
                     return Err(unsupported("a function with `alignstack` above 16"));

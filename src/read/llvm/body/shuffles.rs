@@ -1,11 +1,12 @@
 //! `shufflevector`, and the intrinsics that rearrange lanes.
 
-use super::memory::PLAIN;
+use super::memory::{MAX_VSCALE, PLAIN};
 use super::operations::numeric;
 use super::{Body, Parts, Typed, single};
 use crate::ir::{Opcode, Type, Value};
 use crate::read::llvm::constants::Constant;
 use crate::{Error, Result};
+use smallvec::smallvec;
 
 /// A way to rearrange lanes that an intrinsic names.
 #[derive(Clone, Copy)]
@@ -89,7 +90,7 @@ impl Body<'_, '_> {
             }
             Rearrangement::Insert => {
                 let lanes = within(index()?, self.b.type_of(values[1]).lanes(), count)?;
-                return Ok([self.insert_lanes(x, values[1], lanes.start)][..].into());
+                return Ok(smallvec![self.insert_lanes(x, values[1], lanes.start)]);
             }
             Rearrangement::Deinterleave => {
                 let half =
@@ -97,7 +98,7 @@ impl Body<'_, '_> {
                 return Ok((0..2).map(half).collect());
             }
         };
-        Ok([self.b.shuffle(x, y, &indices)][..].into())
+        Ok(smallvec![self.b.shuffle(x, y, &indices)])
     }
 
     /// The IR has no scalable shuffles, so the lanes go through memory.
@@ -110,7 +111,7 @@ impl Body<'_, '_> {
     ) -> Result<Parts> {
         let (x, ty) = (self.unmask(values[0]), numeric(result));
         let (whole, lane) = (self.b.type_of(x), i64::from(ty.lane().bytes()));
-        let slot = self.b.stack_slot(2 * 16 * whole.bytes(), 16);
+        let slot = self.b.stack_slot(2 * MAX_VSCALE * whole.bytes(), 16);
         let (start, count) = (self.b.stack_addr(slot, 0), self.lane_count(whole));
         let size = self.b.imul(count, lane);
         let end = self.b.iadd(start, size);
@@ -125,7 +126,7 @@ impl Body<'_, '_> {
         let index = match how {
             Rearrangement::Reverse | Rearrangement::Interleave | Rearrangement::Deinterleave => 0,
             _ => index
-                .filter(|index| index.unsigned_abs() <= 16 * whole.lanes())
+                .filter(|index| index.unsigned_abs() <= MAX_VSCALE * whole.lanes())
                 .map(i64::from)
                 .ok_or_else(|| {
                     Error::invalid("the lane's number must be a constant within the vector")
@@ -151,7 +152,7 @@ impl Body<'_, '_> {
             _ => return Ok(self.gather_rearranged(how, start, count, result)),
         };
         let loaded = self.b.load(ty, PLAIN, from, 0);
-        Ok([self.resize(loaded, result, false)][..].into())
+        Ok(smallvec![self.resize(loaded, result, false)])
     }
 
     /// Gathers a `result` from the lanes at `start`, of which each operand has `count`.
@@ -167,17 +168,17 @@ impl Body<'_, '_> {
         let sources: Parts = match how {
             Rearrangement::Reverse => {
                 let negated = self.b.bnot(steps);
-                [self.b.iadd(count, negated)][..].into()
+                smallvec![self.b.iadd(count, negated)]
             }
             Rearrangement::Interleave => {
                 let (pair, side) =
                     (self.b.ushr(steps, 1), self.with_constant(Opcode::Band, steps, 1));
                 let operand = self.b.imul(side, count);
-                [self.b.iadd(operand, pair)][..].into()
+                smallvec![self.b.iadd(operand, pair)]
             }
             _ => {
                 let even = self.b.ishl(steps, 1);
-                [even, self.with_constant(Opcode::Bor, even, 1)][..].into()
+                smallvec![even, self.with_constant(Opcode::Bor, even, 1)]
             }
         };
         let (start, all, zeros) =

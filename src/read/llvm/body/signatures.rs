@@ -10,7 +10,7 @@ use crate::{Result, limits};
 
 impl<'a> Parser<'a> {
     pub(super) fn own_signature(&mut self, header: &Header<'a>) -> Result<Signature> {
-        if matches!(&*header.convention, "amdgpu_kernel" | "cc 91") {
+        if header.convention == "amdgpu_kernel" {
             return self.kernel_signature(header);
         }
         let fixed = header.variadic.then_some(header.params.len());

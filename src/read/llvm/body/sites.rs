@@ -1,16 +1,18 @@
 //! `llvm.experimental.stackmap`, `patchpoint`, and `gc.statepoint` with its `gc.result` and
 //! `gc.relocate`.
 
-use super::calls::{Argument, Call};
+use super::calls::{Argument, Call, unsupported_bundle};
 use super::{Body, Parts};
 use crate::ir::{
     CallConv, Callable, Callee, GlobalData, Opcode, Root, RootData, Site, SiteData, Type, Value,
     no_location,
 };
+use crate::read::llvm::attributes::CONVENTIONS;
 use crate::read::llvm::types::{Shape, Ty};
 use crate::read::llvm::unsupported;
 use crate::{Error, Result};
 use rustc_hash::FxHashSet;
+use smallvec::smallvec;
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -108,18 +110,7 @@ impl<'a> Body<'a, '_> {
         });
         let (args, any_reg) = (args.collect(), call.convention == "anyregcc");
         let convention = if any_reg { "ccc".into() } else { call.convention.clone() };
-        let (attributes, bundles) = Default::default();
-        let result = (ty, call.result.1);
-        let mut inner = Call {
-            may_reassociate: false,
-            convention,
-            result,
-            fixed,
-            args,
-            values,
-            attributes,
-            bundles,
-        };
+        let mut inner = Call { fixed, args, values, ..Call::new(convention, (ty, call.result.1)) };
         let signature = self.call_signature(&mut inner, None)?;
         let signature = self.intern_signature(if any_reg {
             signature.with_call_conv(CallConv::AnyReg)
@@ -163,7 +154,7 @@ impl<'a> Body<'a, '_> {
                 "gc-live" => 1,
                 // No collector of LLVM's has code for a transition.
                 "gc-transition" => continue,
-                _ => return Err(unsupported(format_args!("the operand bundle \"{name}\""))),
+                _ => return Err(unsupported_bundle(name)),
             };
             for (ty, parts) in values {
                 if list == 1 && *ty != Ty::PTR {
@@ -193,9 +184,8 @@ impl<'a> Body<'a, '_> {
             ));
         };
         let fixed = variadic.then_some(params.len().min(passed.len()));
-        let conventions = [("fastcc", 8), ("coldcc", 9), ("tailcc", 18)];
         let convention =
-            conventions.iter().find(|row| row.0 == call.convention).map_or(0, |row| row.1);
+            CONVENTIONS.iter().find(|row| row.1 == call.convention).map_or(0, |row| row.0);
         site.llvm = [convention, self.immediate(call, 4, "flags")? as u32];
         let [values, live] = self.bundled(call)?;
         let (callee, args) = self.inner_call(call, passed, (result, fixed))?;
@@ -219,7 +209,7 @@ impl<'a> Body<'a, '_> {
         let slots = std::mem::replace(&mut self.b.func.sites[site.index()].roots, own_slots);
         let live = slots.into_iter().zip(moved.iter().copied()).collect();
         self.statepoints.push(Statepoint { site, results, live, recorded: FxHashSet::default() });
-        Ok(Parts::from_slice(&[self.b.iconst(Type::I64, self.statepoints.len() as i64 - 1)]))
+        Ok(smallvec![self.b.iconst(Type::I64, self.statepoints.len() as i64 - 1)])
     }
 
     fn token(&self, call: &Call) -> Result<usize> {
@@ -250,6 +240,6 @@ impl<'a> Body<'a, '_> {
                 .roots
                 .push(RootData { base: base.pointer, ..root });
         }
-        Ok(Parts::from_slice(&[moved]))
+        Ok(smallvec![moved])
     }
 }

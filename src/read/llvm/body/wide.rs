@@ -6,6 +6,7 @@ use crate::Result;
 use crate::ir::{IntCC, Type, Value};
 use crate::read::llvm::operators::{Cast, IntOp, Operator};
 use crate::read::llvm::types::{Ty, container};
+use smallvec::smallvec;
 
 /// How many bits the last word of an integer has.
 fn last_bits(bits: u32) -> u32 {
@@ -55,7 +56,7 @@ impl Body<'_, '_> {
             None if is_signed => {
                 let all = self.sign_extend(x[0], self.lane_bits(from), Type::I128);
                 let (low, high) = self.b.isplit(all);
-                [low, high][..].into()
+                smallvec![low, high]
             }
             None => self.pack(from, x[0]),
         };

@@ -3,15 +3,18 @@
 //! An integer lives in the narrowest IR integer that is wide enough, and **the bits above its
 //! width are zero**. So an `i1` is an `i8` that is 0 or 1, as the IR's comparisons give.
 
+mod layout;
+mod spaces;
 mod syntax;
 
 use super::cursor::{Mark, Name};
-use super::kernels::AddressSpace;
-use super::layout::{DataLayout, Layout, Member};
 use crate::ir::Type;
 use crate::{Error, Result, limits};
+pub(super) use layout::DataLayout;
+use layout::{Layout, Member};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+pub(super) use spaces::AddressSpace;
 use std::fmt::{self, Display, from_fn};
 
 /// A type. Two are the same exactly if they are equal.
@@ -116,14 +119,14 @@ pub(super) enum Shape {
     Foreign(&'static str),
 }
 
-pub(super) struct Entry<'a> {
+struct Entry<'a> {
     shape: Shape,
     name: Option<Name<'a>>,
     /// What holds it, if one IR value does.
     ir: Type,
-    pub layout: Option<Layout>,
+    layout: Option<Layout>,
     /// A structure's fields, once it has its layout.
-    pub members: Box<[Member]>,
+    members: Box<[Member]>,
 }
 
 pub(super) struct Types<'a> {
@@ -181,11 +184,11 @@ impl<'a> Types<'a> {
     }
 
     #[inline]
-    pub fn entry(&self, ty: Ty) -> &Entry<'a> {
+    fn entry(&self, ty: Ty) -> &Entry<'a> {
         &self.entries[ty.0 as usize]
     }
 
-    pub fn entry_mut(&mut self, ty: Ty) -> &mut Entry<'a> {
+    fn entry_mut(&mut self, ty: Ty) -> &mut Entry<'a> {
         &mut self.entries[ty.0 as usize]
     }
 

@@ -1,74 +1,108 @@
 //! Calls of intrinsics: checks each against its row of the table, and expands it.
 
+mod aarch64;
+mod amdgcn;
 mod table;
 
 use super::calls::Call;
 use super::flow::UNREACHABLE;
 use super::memory::{PLAIN, Place};
 use super::operations::numeric;
-use super::{Body, Parts, Typed, nothing, sites};
-use crate::ir::{Opcode, Type, Value};
+use super::{Body, Parts, Typed, sites};
+use crate::ir::{Input, Intrinsic, Opcode, Type, Value};
 use crate::read::llvm::constants::Constant;
 use crate::read::llvm::literals::signed;
 use crate::read::llvm::types::{Format, Shape, Ty};
 use crate::read::llvm::unsupported;
 use crate::{Error, Result};
+use smallvec::smallvec;
 use std::borrow::Cow;
 pub(super) use table::Row;
 use table::{Float, How, Int, Stack, Vector};
 
+/// What an intrinsic's name starts with. The functions here take names without it.
+pub(super) const PREFIX: &str = "llvm.";
+
+fn unknown(name: &str) -> Error {
+    unsupported(format_args!("the intrinsic @{PREFIX}{name}"))
+}
+
 impl<'a> Body<'a, '_> {
-    /// A call, after the name of its intrinsic, which needs no declaration.
-    pub fn intrinsic(&mut self, name: Cow<'a, str>, call: &mut Call<'a>) -> Result<Typed> {
-        let row = match self.s.intrinsics.get(&name) {
-            Some(row) => *row,
-            None if name.starts_with("llvm.aarch64.s") => {
-                return self.aarch64_intrinsic(&name["llvm.".len()..], call);
-            }
-            None if name.starts_with("llvm.eh.typeid.for") => return self.type_id(call),
-            None if name.starts_with("llvm.amdgcn.") => {
-                return self.amdgcn_intrinsic(&name["llvm.".len()..], call);
-            }
-            None => {
-                let row = table::find(&name)
-                    .ok_or_else(|| unsupported(format_args!("the intrinsic @{name}")))?;
-                self.s.intrinsics.insert(name.clone(), row);
-                row
-            }
+    /// A call, after the whole name of its intrinsic, which needs no declaration.
+    pub fn intrinsic(&mut self, whole: Cow<'a, str>, call: &mut Call<'a>) -> Result<Typed> {
+        let name = &whole[PREFIX.len()..];
+        let row = *self.s.intrinsics.entry(whole.clone()).or_insert_with(|| table::find(name));
+        let parts = match row {
+            Some(row) => self.listed_intrinsic(row, call)?,
+            None if name.starts_with("aarch64.s") => self.aarch64_intrinsic(name, call)?,
+            None if name.starts_with("amdgcn.") => self.amdgcn_intrinsic(name, call)?,
+            None if name.starts_with("eh.typeid.for") => return self.type_id(call),
+            None => return Err(unknown(name)),
         };
+        match (parts, row) {
+            // A statepoint's token is no value of the IR.
+            (Some(parts), Some((.., How::Site(sites::Kind::Statepoint)))) => Ok((Ty::TOKEN, parts)),
+            (Some(parts), _) if self.are_results(&parts, call.result.0)? => {
+                Ok((call.result.0, parts))
+            }
+            _ => Err(Error::invalid(format!("@{whole} does not take or give these types"))),
+        }
+    }
+
+    /// Whether `parts` were built without a mistake, and make a `ty`.
+    fn are_results(&mut self, parts: &[Value], ty: Ty) -> Result<bool> {
+        let wanted = self.p.types.parts(ty)?;
+        let wanted = wanted.iter().map(|part| self.p.types.ir(part.0).ok());
+
+        let found = parts.iter().map(|&part| Some(self.b.type_of(part)));
+        Ok(found.eq(wanted) && self.b.mistake().is_ok())
+    }
+
+    /// The results of a call, unless its arguments do not fit.
+    fn listed_intrinsic(&mut self, row: &Row, call: &mut Call<'a>) -> Result<Option<Parts>> {
         let &(_, form, how) = row;
         if let ("v*", How::Hint) = (form, how) {
-            return self.skip_call(call);
+            return self.skip_call(call).map(|()| Some(Parts::new()));
         }
         self.rest_of_call(call)?;
-        let misfit = || Error::invalid(format!("@{name} does not take or give these types"));
-        let ty = self.match_form(form, call)?.ok_or_else(misfit)?;
-        let parts = match how {
-            // A statepoint's token is no value of the IR.
-            How::Site(kind @ sites::Kind::Statepoint) => {
-                return Ok((Ty::TOKEN, self.site_intrinsic(kind, call)?));
-            }
+        let Some(ty) = self.match_form(form, call)? else { return Ok(None) };
+        Ok(Some(match how {
             How::Site(kind) => self.site_intrinsic(kind, call)?,
             _ => call.refuse_bundles().and_then(|()| self.expand(how, ty, call))?,
-        };
-        let wanted = self.p.types.parts(call.result.0)?;
-        let wanted = wanted.iter().map(|part| self.p.types.ir(part.0).ok());
-        if self.b.mistake().is_err()
-            || !parts.iter().map(|&part| Some(self.b.type_of(part))).eq(wanted)
-        {
-            return Err(misfit());
+        }))
+    }
+
+    /// The results of the IR's intrinsic `number`, unless it takes another number of arguments.
+    fn target_intrinsic(&mut self, number: usize, args: &[Value]) -> Result<Option<Parts>> {
+        let (row, mut values, mut literals) = (Intrinsic::get(number), Parts::new(), Vec::new());
+        if args.len() != row.inputs.len() {
+            return Ok(None);
         }
-        Ok((call.result.0, parts))
+        for (&arg, input) in args.iter().zip(row.inputs) {
+            match input {
+                Input::Value(_) => values.push(arg),
+                Input::Literal(literal) => {
+                    let (what, name) = (literal.name, row.name);
+                    let refusal =
+                        || Error::invalid(format!("the {what} of `{name}` must be a constant"));
+                    let bits = self.known(arg).ok_or_else(refusal)?;
+                    literals.push(self.b.type_of(arg).sign_extend(bits as i64));
+                }
+            }
+        }
+        let node = self.b.func.intrinsic_node(number, &literals);
+        Ok(Some(Parts::from_slice(&self.b.push_with(node, &values))))
     }
 
     /// Passes the arguments and the bundles of a hint, so that they make no code.
-    fn skip_call(&mut self, call: &mut Call<'a>) -> Result<Typed> {
+    fn skip_call(&mut self, call: &mut Call<'a>) -> Result<()> {
+        call.result.0 = Ty::VOID;
         self.p.text.skip_group()?;
         self.p.attributes(&mut call.attributes)?;
         if self.p.text.peek(0) == b'[' {
             self.p.text.skip_group()?;
         }
-        Ok(nothing())
+        Ok(())
     }
 
     /// The type that the form's capitals stand for, if the call fits it. [`Row`] has the letters.
@@ -210,10 +244,10 @@ impl<'a> Body<'a, '_> {
             }
             Int::Overflow(op) => {
                 let (result, overflowed) = self.overflowing(op, bits, values[0], values[1]);
-                return Ok([result, overflowed][..].into());
+                return Ok(smallvec![result, overflowed]);
             }
         };
-        Ok([result][..].into())
+        Ok(smallvec![result])
     }
 
     fn float_intrinsic(&mut self, how: Float, ty: Ty, call: &Call<'a>) -> Result<Parts> {
@@ -268,23 +302,21 @@ impl<'a> Body<'a, '_> {
             }
             Float::Classify => self.classify(format, x, self.literal(values[1])?),
         };
-        Ok([value][..].into())
+        Ok(smallvec![value])
     }
 
     fn vector_intrinsic(&mut self, how: Vector, ty: Ty, call: &Call<'a>) -> Result<Parts> {
         let (values, result) = (&call.values[..], call.result.0);
         let value = match how {
             Vector::Masked(op) => return self.masked(op, call),
-            Vector::Expand | Vector::Compress
-                if self.lane_bits(ty) != numeric(self.p.types.ir(ty)?).lane_bits() =>
-            {
-                return Err(unsupported(format_args!(
-                    "a masked access to `{}`",
-                    self.p.types.show(ty)
-                )));
+            Vector::Expand => {
+                self.check_masked_lanes(ty)?;
+                return self.packed_access(true, values[0], values[1], values[2]);
             }
-            Vector::Expand => return self.packed_access(true, values[0], values[1], values[2]),
-            Vector::Compress => return self.packed_access(false, values[1], values[2], values[0]),
+            Vector::Compress => {
+                self.check_masked_lanes(ty)?;
+                return self.packed_access(false, values[1], values[2], values[0]);
+            }
             Vector::Rearrange(how) => {
                 let first = self.p.types.parts(result)?.first().map_or(result, |part| part.0);
                 return self.rearrange(how, values, self.p.types.ir(first)?);
@@ -311,6 +343,6 @@ impl<'a> Body<'a, '_> {
                 self.wrap(count, self.lane_bits(result))
             }
         };
-        Ok([value][..].into())
+        Ok(smallvec![value])
     }
 }

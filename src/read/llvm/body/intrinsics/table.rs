@@ -286,9 +286,8 @@ static TABLE: &[Row] = {
     ]
 };
 
-/// The row for a name such as `llvm.memcpy.p0.p0.i64`. Many were once `llvm.experimental`.
+/// The row for a name such as `memcpy.p0.p0.i64`. Many were once `experimental`.
 pub(super) fn find(name: &str) -> Option<&'static Row> {
-    let name = name.strip_prefix("llvm.")?;
     let name = name.strip_prefix("experimental.").unwrap_or(name);
     let is_type = |word: &str| {
         let mut size = ["i", "f", "bf", "p", "v", "nxv", "a"]

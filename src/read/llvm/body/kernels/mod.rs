@@ -1,14 +1,16 @@
 //! GPU kernels: their parameters, pointers, local memory and fences.
 
 mod bfloat;
+mod math;
 
+use super::Body;
 use super::memory::Place;
-use super::{Body, Parts};
-use crate::ir::{KernelAttributes, Param, Scope, Signature, Space, Type, Value};
+use crate::ir::{IntCC, KernelAttributes, Opcode, Param, Scope, Signature, Space, Type, Value};
 use crate::read::llvm::attributes::{Passing, alignment, refusal};
-use crate::read::llvm::kernels::AddressSpace;
+use smallvec::smallvec;
+
 use crate::read::llvm::symbols::{Header, Kind, SymbolId};
-use crate::read::llvm::types::Ty;
+use crate::read::llvm::types::{AddressSpace, Ty};
 use crate::read::llvm::{Parser, unsupported};
 use crate::{Error, Result, limits};
 use rustc_hash::FxHashMap;
@@ -63,7 +65,7 @@ impl Body<'_, '_> {
     pub fn kernel_parameters(&mut self) -> Result<()> {
         let header = self.header;
         for (index, (&(ty, _), name)) in header.params.iter().zip(&header.names).enumerate() {
-            let mut parts = Parts::from_slice(&[self.b.param(index)]);
+            let mut parts = smallvec![self.b.param(index)];
             if self.p.is_passed_whole(ty) {
                 let place = Place::new(parts[0], false).inside(Some(AddressSpace::Constant));
                 parts = self.load_parts(ty, place)?;
@@ -102,12 +104,12 @@ impl Body<'_, '_> {
     /// `addrspacecast` to or from a pointer of 32 bits. Null is all ones there.
     pub fn cast_address_space(&mut self, from: Ty, x: Value, to: Ty) -> Value {
         let is_narrow = self.p.types.narrow_space(from).is_some();
-        if from == to || is_narrow && self.b.func.node(x).op == crate::ir::Opcode::StackAddr {
+        if from == to || is_narrow && self.b.func.node(x).op == Opcode::StackAddr {
             return x;
         }
         let bits = self.pointer_bits(from, x);
         let null = self.like(bits, if is_narrow { u128::MAX } else { 0 });
-        let is_null = self.b.icmp(crate::ir::IntCC::Eq, bits, null);
+        let is_null = self.b.icmp(IntCC::Eq, bits, null);
         let other_null = self.b.iconst(Type::I64, if is_narrow { 0 } else { -1 });
         let other_null = self.pointer_from_bits(to, other_null);
         self.b.select(is_null, other_null, x)

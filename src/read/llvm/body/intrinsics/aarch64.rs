@@ -3,14 +3,15 @@
 //! Those that the IR's own instructions say exactly become those, which the folds understand. The
 //! rest are the IR's intrinsics of the same name.
 
-use super::calls::Call;
-use super::memory::PLAIN;
-use super::{Body, Parts, Typed};
-use crate::ir::{FloatCC, Input, IntCC, Intrinsic, Node, Opcode, Type, Value};
+use super::unknown;
+use crate::Result;
+use crate::ir::{Builder, FloatCC, IntCC, Intrinsic, Node, Opcode, Type, Value};
+use crate::read::llvm::body::calls::Call;
+use crate::read::llvm::body::memory::PLAIN;
+use crate::read::llvm::body::{Body, Parts};
 use crate::read::llvm::constants::Constant;
 use crate::read::llvm::types::Format;
-use crate::read::llvm::unsupported;
-use crate::{Error, Result};
+use smallvec::smallvec;
 
 /// The pattern of `ptrue` and `cntb` that means every lane.
 const ALL_LANES: u64 = 31;
@@ -86,52 +87,23 @@ fn find(name: &str) -> Option<usize> {
 }
 
 impl<'a> Body<'a, '_> {
-    /// A call, after the name of its intrinsic. `name` is without `llvm.`.
-    pub fn aarch64_intrinsic(&mut self, name: &str, call: &mut Call<'a>) -> Result<Typed> {
+    /// The results of a call, unless its arguments do not fit.
+    pub(super) fn aarch64_intrinsic(
+        &mut self,
+        name: &str,
+        call: &mut Call<'a>,
+    ) -> Result<Option<Parts>> {
         let how = family_of(name).strip_prefix("aarch64.sve.").and_then(expansion);
-        let unknown = || unsupported(format_args!("the intrinsic @llvm.{name}"));
-        let misfit = || Error::invalid(format!("@llvm.{name} does not take or give these types"));
         let number = find(name);
         if how.is_none() && number.is_none() {
-            return Err(unknown());
+            return Err(unknown(name));
         }
         self.rest_of_call(call)?;
         call.refuse_bundles()?;
-        let parts = match (self.expand_scalable(how, call)?, number) {
-            (Some(parts), _) => parts,
-            (None, Some(number)) => {
-                self.target_intrinsic(number, &call.values)?.ok_or_else(misfit)?
-            }
-            (None, None) => return Err(unknown()),
-        };
-        let wanted = self.p.types.parts(call.result.0)?;
-        let wanted = wanted.iter().map(|part| self.p.types.ir(part.0).ok());
-        let found = parts.iter().map(|&part| Some(self.b.type_of(part)));
-        if !found.eq(wanted) || self.b.mistake().is_err() {
-            return Err(misfit());
+        match self.expand_scalable(how, call)? {
+            None => self.target_intrinsic(number.ok_or_else(|| unknown(name))?, &call.values),
+            parts => Ok(parts),
         }
-        Ok((call.result.0, parts))
-    }
-
-    pub fn target_intrinsic(&mut self, number: usize, args: &[Value]) -> Result<Option<Parts>> {
-        let (row, mut values, mut literals) = (Intrinsic::get(number), Parts::new(), Vec::new());
-        if args.len() != row.inputs.len() {
-            return Ok(None);
-        }
-        for (&arg, input) in args.iter().zip(row.inputs) {
-            match input {
-                Input::Value(_) => values.push(arg),
-                Input::Literal(literal) => {
-                    let (what, name) = (literal.name, row.name);
-                    let refusal =
-                        || Error::invalid(format!("the {what} of `{name}` must be a constant"));
-                    let bits = self.known(arg).ok_or_else(refusal)?;
-                    literals.push(self.b.type_of(arg).sign_extend(bits as i64));
-                }
-            }
-        }
-        let node = self.b.func.intrinsic_node(number, &literals);
-        Ok(Some(Parts::from_slice(&self.b.push_with(node, &values))))
     }
 
     /// The IR's own instructions for a call, if it has them.
@@ -157,12 +129,12 @@ impl<'a> Body<'a, '_> {
             }
             (_, values) => self.on_lanes(how, ty, values),
         };
-        Ok(value.map(|value| [value][..].into()))
+        Ok(value.map(|value| smallvec![value]))
     }
 
     fn on_lanes(&mut self, how: How, ty: Type, values: &[Value]) -> Option<Value> {
         let b = &mut self.b;
-        let within = |b: &mut crate::ir::Builder, mask: Value, truths: Value| b.band(truths, mask);
+        let within = |b: &mut Builder, mask: Value, truths: Value| b.band(truths, mask);
         Some(match (how, values) {
             (How::Binary(op), &[_, x, y]) => b.push(Node::new(op, ty, [x, y])),
             (How::Unary(op), &[inactive, mask, x]) if b.type_of(x).as_int() == ty.as_int() => {

@@ -3,17 +3,16 @@
 //! The IR holds every pointer as a flat `i64`. One into local or private memory has 32 bits in
 //! LLVM, which are its low word; they gain the high word wherever they become a pointer.
 
-use super::symbols::SymbolId;
-use super::types::{Shape, Ty, Types};
-use super::{Parser, unsupported};
+use super::{Shape, Ty, Types};
 use crate::Result;
 use crate::ir::Space;
+use crate::read::llvm::{Parser, unsupported};
 
 const TRIPLE: &str = "amdgcn-amd-amdhsa";
 
 /// An address space other than the flat one, by LLVM's number.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum AddressSpace {
+pub(in crate::read::llvm) enum AddressSpace {
     Global = 1,
     Local = 3,
     Constant = 4,
@@ -63,20 +62,6 @@ impl Parser<'_> {
             self.module.triple = Some(TRIPLE.into());
         }
         self.module.triple.as_ref().is_some_and(|triple| triple.starts_with("amdgcn"))
-    }
-
-    /// A variable in local memory is no data of the module: each kernel gives it a place.
-    pub fn check_local_variable(&mut self, id: SymbolId) -> Result<()> {
-        let global = &self.symbols[id];
-        if self.types.address_space(global.pointer) != Some(AddressSpace::Local) {
-            return Err(unsupported("a variable in private memory").help("use `alloca`"));
-        }
-        global.definition.inspect(|&contents| self.text.go_to(contents));
-        if global.definition.is_some() && !matches!(self.text.word(), "undef" | "poison") {
-            return Err(unsupported(format_args!("an initialiser for @{} in LDS", global.name))
-                .help("make it `undef`, and store to it in the kernel"));
-        }
-        Ok(())
     }
 
     /// The type of a GPU's pointers into the address space `number`.

@@ -1,10 +1,10 @@
 //! The `target datalayout` string, and the sizes and alignments that follow from it.
 
-use super::types::{Shape, Ty, Types};
+use super::{Shape, Ty, Types};
 use crate::{Error, Result, limits};
 
 /// The alignments that a module asks for.
-pub(super) struct DataLayout {
+pub(in crate::read::llvm) struct DataLayout {
     /// A letter for the kind of type, a size in bits, and an alignment in bytes. The last row for
     /// a type counts.
     alignments: Vec<(u8, u64, u64)>,
@@ -82,7 +82,7 @@ impl DataLayout {
 
 /// How a type lies in memory. The sizes of a scalable one are to be multiplied by `vscale`.
 #[derive(Clone, Copy)]
-pub(super) struct Layout {
+pub(in crate::read::llvm) struct Layout {
     /// From one element of an array to the next.
     pub size: u64,
     /// The bytes that a store writes.
@@ -99,7 +99,7 @@ pub(super) struct Layout {
 
 /// A member of an aggregate.
 #[derive(Clone, Copy)]
-pub(super) struct Member {
+pub(in crate::read::llvm) struct Member {
     pub ty: Ty,
     pub offset: u64,
     /// How many parts come before it.
@@ -254,4 +254,4 @@ impl Types<'_> {
     }
 }
 
-pub(super) type PartTypes = smallvec::SmallVec<[(Ty, u64); 4]>;
+pub(in crate::read::llvm) type PartTypes = smallvec::SmallVec<[(Ty, u64); 4]>;
