@@ -1,20 +1,18 @@
-//! The IR through its public interface: reading, printing, building and interpreting.
+//! The IR through its public interface: reading, printing, building and interpreting it,
+//! and that the code depends on nothing else.
 
 mod builder;
-mod errors;
-mod files;
+mod clif;
+mod damage;
+mod determinism;
 mod interpreter;
 mod intrinsics;
 mod llvm;
-mod mutation;
-mod reading;
+mod variants;
 mod vectors;
 
 use eyot::ir::{Function, Scalar};
-use eyot::{Interpreter, Outcome, clif};
-
-/// Uses every kind of declaration and operand, spelled as the printer spells it.
-const SAMPLE: &str = include_str!("sample.clif");
+use eyot::{Interpreter, Outcome};
 
 fn print(functions: &[Function]) -> String {
     functions.iter().map(Function::to_string).collect::<Vec<_>>().join("\n")
@@ -22,7 +20,7 @@ fn print(functions: &[Function]) -> String {
 
 #[track_caller]
 fn reprint(text: &str) -> String {
-    print(&clif::read(text).unwrap())
+    print(&eyot::clif::read(text).unwrap())
 }
 
 /// The one result of calling `%f`.

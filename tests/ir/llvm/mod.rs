@@ -1,6 +1,5 @@
 //! The reader of LLVM IR. What its output does as machine code is tested in `filetests/llvm/`.
 
-mod damage;
 mod errors;
 mod reading;
 mod widths;
@@ -8,7 +7,7 @@ mod widths;
 use eyot::ir::Function;
 
 /// Has most kinds of item and instruction, as clang writes them.
-const SAMPLE: &str = include_str!("sample.ll");
+pub const SAMPLE: &str = include_str!("sample.ll");
 
 /// The module as CLIF.
 #[track_caller]

@@ -1,22 +1,7 @@
-//! Files as people save them, and files with more than functions in them.
+//! Files with less or more than good functions in them.
 
-use crate::{SAMPLE, reprint};
 use eyot::ErrorKind;
 use eyot::clif::{self, File};
-
-#[test]
-fn every_way_of_saving_reads_alike() {
-    for variant in [
-        SAMPLE.replace('\n', "\r\n"),
-        format!("\u{feff}{SAMPLE}"),
-        SAMPLE.replace("    ", "\t").replace(", ", ",\t"),
-        SAMPLE.replace(", ", ","),
-        SAMPLE.trim_end().to_owned(),
-        SAMPLE.replace('\n', " ; größer → \"}\n\n") + "; no newline",
-    ] {
-        assert_eq!(reprint(&variant), SAMPLE);
-    }
-}
 
 #[test]
 fn a_file_may_hold_no_function() {

@@ -1,6 +1,7 @@
 //! What the reader accepts, and that the printer's text reads back.
 
-use crate::{SAMPLE, on_small_stack, print, reprint, result_of};
+use super::SAMPLE;
+use crate::{on_small_stack, print, reprint, result_of};
 use eyot::clif;
 use eyot::ir::{Builder, CallConv, Scalar, Signature};
 
