@@ -55,7 +55,6 @@ fn the_interpreter_refuses_them() -> eyot::Result<()> {
     Ok(())
 }
 
-#[cfg(all(feature = "aarch64", feature = "riscv64"))]
 #[test]
 fn a_target_names_what_it_lacks() -> eyot::Result<()> {
     let plain = Signature::new(&[], &[]);

@@ -46,7 +46,6 @@ fn the_interpreter_refuses_a_result_that_it_cannot_give() -> eyot::Result<()> {
     Ok(())
 }
 
-#[cfg(feature = "aarch64")]
 #[test]
 fn what_cannot_be_compiled_says_why() -> eyot::Result<()> {
     let long = (1..3000).map(|n| format!("v{n} = bnot v{}\n", n - 1)).collect::<String>();

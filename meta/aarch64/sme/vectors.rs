@@ -1,5 +1,5 @@
 //! The intrinsics on single SVE vectors that are not just one of the IR's own instructions.
-//! `src/read/llvm/body/scalable.rs` has those that are.
+//! `src/read/llvm/body/intrinsics/aarch64.rs` has those that are.
 
 use super::{ALL, FLOATS, INTS, Section, UNITS};
 use crate::meta::opcodes::Effect::{Barrier, Pure};
