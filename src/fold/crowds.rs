@@ -191,3 +191,37 @@ impl Writer<'_> {
         loaded
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Builder, Signature};
+
+    /// So many values, all used at the start of a row of so many blocks, which may be a loop.
+    fn used_before_a_row(values: usize, blocks: usize, loops: bool) -> Function {
+        let mut b = Builder::new("f", Signature::new(&[Type::I64], &[]));
+        let input = b.param(0);
+        let values: Vec<_> = (0..values).map(|_| b.bnot(input)).collect();
+        let row: Vec<_> = (0..blocks).map(|_| b.block()).collect();
+        for &block in &row {
+            b.jump(block, &[]);
+            b.switch_to(block);
+            if block == row[0] {
+                b.stackmap(1, 0, &values);
+            }
+        }
+        if loops {
+            b.jump(row[0], &[])
+        } else {
+            b.ret(&[])
+        }
+        b.finish().unwrap()
+    }
+
+    #[test]
+    fn only_a_large_crowd_that_lives_long_is_found() {
+        assert_eq!(find(&used_before_a_row(2000, 2000, true)).len(), 2000);
+        assert_eq!(find(&used_before_a_row(2000, 2000, false)).len(), 0);
+        assert_eq!(find(&used_before_a_row(200, 5000, true)).len(), 0);
+    }
+}

@@ -90,6 +90,7 @@ impl Launch<'_> {
                 self.take_turn(watched, memory).map_err(|error| {
                     error.help(format!("this is wave {} of group {id:?}", watched.wave.index))
                 })?;
+                limits::EMULATOR_STEPS.at(self.step_limit).check(self.steps)?;
             }
             if waves.iter().all(|it| it.wave.state != State::Running) {
                 memory.unsettled.clear();
@@ -126,7 +127,7 @@ impl Launch<'_> {
 
     fn take_turn(&mut self, watched: &mut Watched, memory: &mut Memory) -> Result<()> {
         for _ in 0..TURN {
-            if watched.wave.state != State::Running {
+            if watched.wave.state != State::Running || self.steps > self.step_limit {
                 break;
             }
             self.step(watched, memory)?;
@@ -137,7 +138,6 @@ impl Launch<'_> {
     fn step(&mut self, watched: &mut Watched, memory: &mut Memory) -> Result<()> {
         let (Watched { wave, waits, hazards }, kernel) = (watched, self.kernel);
         self.steps += 1;
-        limits::EMULATOR_STEPS.at(self.step_limit).check(self.steps)?;
         let offset = wave.pc.wrapping_sub(kernel.entry);
         let slot = self.decoded.get_mut((offset / 4) as usize).filter(|_| offset % 4 == 0);
         let slot = slot.ok_or_else(|| Error::invalid("the wave leaves the kernel's code"))?;

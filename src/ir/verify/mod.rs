@@ -47,6 +47,7 @@ impl Function {
 
     fn verify_declarations(&self) -> Result<()> {
         limits::VALUES.check(self.nodes.len())?;
+        limits::OPERANDS.check(self.pool.len() + self.edges.len())?;
         limits::REGIONS.check(self.regions.len())?;
         require!(!self.name.is_empty(), "the function's name is empty");
         require!(!self.blocks.is_empty(), "the function has no blocks");
