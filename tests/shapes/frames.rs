@@ -128,9 +128,12 @@ fn too_many_bytes_of_arguments(setup: Setup) -> Result {
 
 const ARGUMENTS: usize = 12;
 
+/// The size and alignment of each.
+type Slots = &'static [(u32, u32)];
+
 /// Stores a word at both ends and in the middle of each slot, has a callee add to one, and hashes
 /// them all with its arguments, some of which lie beyond the slots and some of which are spilled.
-fn large_frame(slots: &[(u32, u32)], allocates: bool) -> eyot::Result<Function> {
+fn large_frame(slots: Slots, allocates: bool) -> eyot::Result<Function> {
     let mut b = Builder::new("large", Signature::new(&[Type::I64; ARGUMENTS], &[Type::I64]));
     let flags = MemFlags::new().volatile();
     let args: Vec<_> = (0..ARGUMENTS).map(|index| b.param(index)).collect();
@@ -187,7 +190,7 @@ block0(v0: i64):
     return
 }";
 
-fn a_frame_just_under_the_limit(mut setup: Setup, slots: &[(u32, u32)], allocates: bool) -> Result {
+fn a_frame_just_under_the_limit(mut setup: Setup, slots: Slots, allocates: bool) -> Result {
     // The usual interval would touch the whole of a gigabyte.
     setup.options.stack_probe_interval = Some(1 << 20);
     let large = large_frame(slots, allocates)?;
@@ -223,7 +226,7 @@ fn the_most_private_memory(setup: Setup) -> Result {
 
 pub fn trials() -> Vec<Trial> {
     const MOST: u32 = GIB as u32 - 1024;
-    let frames: [(&str, &[(u32, u32)], bool); 3] = [
+    let frames: [(&str, Slots, bool); 3] = [
         ("one_slot", &[(MOST, 16)], false),
         (
             "small_slots_far_apart",

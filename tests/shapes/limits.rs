@@ -24,8 +24,10 @@ enum Near {
 }
 use Near::{Exactly, Never, Slowly, Within};
 
-/// For each limit's name, input that has about so many of what it counts.
-const CASES: &[(&str, Near, fn(usize) -> Attempt)] = &[
+/// A limit's name, and an attempt with about so many of what it counts.
+type Case = (&'static str, Near, fn(usize) -> Attempt);
+
+const CASES: &[Case] = &[
     ("values in a function", Slowly(0), |n| {
         // Besides them there are the parameter, the return and the value that names nothing.
         function(|b, x| (3..n).fold(x, |x, _| b.bnot(x))).map(drop)

@@ -85,14 +85,14 @@ const KINDS: &[Kind] = &[
             let rest = b.urem(x, 3);
             branch(b, rest, to)
         },
-        |x| x % 3 != 0,
+        |x| !x.is_multiple_of(3),
     ),
     (
         |b, x, [yes, no]| {
             let rest = b.urem(x, 3);
             branch(b, rest, [no, yes])
         },
-        |x| x % 3 == 0,
+        |x| x.is_multiple_of(3),
     ),
     (|b, x, to| on_halves(b, x, IntCC::Slt, to), |x| (x as i64) < x.rotate_left(32) as i64),
     (|b, x, to| on_halves(b, x, IntCC::Sge, to), |x| x as i64 >= x.rotate_left(32) as i64),
