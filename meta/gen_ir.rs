@@ -61,9 +61,13 @@ pub fn opcodes(table: &[Opcode]) -> String {
             Some(slot) => format!("Field::Value({slot})"),
             None => format!("Field::{kind}"),
         });
+        let slots: Vec<_> = op.fields.iter().filter_map(|(_, kind)| slot(kind)).collect();
+        let controlling = slots.iter().position(|&slot| slot == "Slot::Controlling");
+        let slots = slots.join(", ");
         line!(
             out,
-            "Info {{ name: {:?}, fields: &[{fields}], results: &[{}], types: &[{}], arity: {}, \
+            "Info {{ name: {:?}, fields: &[{fields}], slots: &[{slots}], controlling: {controlling:?}, \
+             results: &[{}], types: &[{}], arity: {}, \
              shape: Shape::{}, effect: Effect::{:?}, commutative: {}, has_list: {} }},",
             op.name,
             join(&op.results, ", ", |kind| slot(kind).expect("a result is a value").into()),

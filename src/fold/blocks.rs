@@ -248,7 +248,7 @@ impl Rewriter<'_> {
         for (param, &arg) in input.params(edge.to).iter().zip(input.values(edge.args)) {
             if entry.is_none() || !self.state.flow.invariant[param.index()] {
                 let (parts, count) = self.split(self.renamed(arg));
-                self.func.pool.extend_from_slice(&parts[..count]);
+                self.func.pool.extend(parts.into_iter().take(count));
             }
         }
         let flow = &mut self.state.flow;

@@ -27,14 +27,15 @@ impl Rewriter<'_> {
         // Numbering and loop motion look only at `args`.
         let (mut key, values) = (node.with(List::default()), self.func.listed(&node));
         key.args[..values.len()].copy_from_slice(values);
-        if let Some(earlier) = self.available(&key) {
+        let place = self.state.numbers.find(&key);
+        if let Some(earlier) = self.available(place) {
             self.report.count(Fold::ValueNumbering);
             return earlier;
         }
         key.block = self.outside_loops(&key, Block::ENTRY);
         let value = self.func.append(key.block, node, self.position);
         if self.options.runs(Fold::ValueNumbering) {
-            self.state.numbers.insert(key, value);
+            self.state.numbers.insert(place, key, value);
         }
         value
     }

@@ -209,6 +209,15 @@ impl Rewriter<'_> {
             true => FIRST_VERSION,
             false => self.state.memory.current[self.state.memory.class(flags)],
         };
+        // No store bears on read-only memory, so an earlier load is all that there is to look for.
+        let key =
+            |version: u32| Node { tag: version << 1 | u32::from(flags.is_big_endian()), ..node };
+        if flags.is_readonly()
+            && let Some(earlier) = self.available(self.state.numbers.find(&key(version)))
+        {
+            self.report.count(fold);
+            return earlier;
+        }
         let replacement = self.try_rules(node, |this, load| {
             this.legalize(load)
                 .or_else(|| if reuse { this.look_back(load, &mut version) } else { None })
@@ -216,8 +225,9 @@ impl Rewriter<'_> {
         if let Some(value) = replacement {
             return value;
         }
-        let mut key = Node { tag: version << 1 | u32::from(flags.is_big_endian()), ..node };
-        if let Some(earlier) = self.available(&key) {
+        let mut key = key(version);
+        let place = self.state.numbers.find(&key);
+        if let Some(earlier) = self.available(place) {
             self.report.count(fold);
             return earlier;
         }
@@ -228,7 +238,7 @@ impl Rewriter<'_> {
         let load = self.func.add(node, self.position);
         self.func.place(key.block, load);
         if reuse {
-            self.state.numbers.insert(key, load);
+            self.state.numbers.insert(place, key, load);
         }
         if self.is_for_masked_fold(&node) {
             self.state.memory.history.push(load, Role::Load);

@@ -136,7 +136,8 @@ impl Rewriter<'_> {
     fn read(&mut self, inst: Value) -> Node {
         self.position = self.input.positions[inst.index()];
         let node = self.input.node(inst);
-        Node { args: node.args.map(|arg| self.renamed(arg)), ..*node }
+        let [a, b, c] = node.args;
+        Node { args: [self.renamed(a), self.renamed(b), self.renamed(c)], ..*node }
     }
 
     #[inline]
@@ -165,7 +166,7 @@ impl Rewriter<'_> {
                 let value = self.make(node);
                 rules::canonical_nan(self, op, value)
             }
-            _ => self.make(node),
+            _ => self.make_inline(node),
         };
         self.state.renamed[inst.index()] = value;
     }

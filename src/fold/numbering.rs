@@ -10,9 +10,16 @@ pub(super) struct Table {
     entries: Vec<(Node, Value)>,
 }
 
+/// Where a key is or would go, while the table has so many entries.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    slot: usize,
+    entries: usize,
+}
+
 #[inline]
 fn same(a: &Node, b: &Node) -> bool {
-    a.args == b.args && a.imm == b.imm && (a.op, a.ty, a.tag) == (b.op, b.ty, b.tag)
+    (a.args == b.args) & (a.imm == b.imm) & (a.op == b.op) & (a.ty == b.ty) & (a.tag == b.tag)
 }
 
 impl Table {
@@ -23,7 +30,7 @@ impl Table {
     }
 
     /// The slot that holds `key`, or the empty one where it would go.
-    #[inline]
+    #[inline(always)]
     fn slot(&self, key: &Node) -> usize {
         let words = [
             u64::from(key.args[0].0) | u64::from(key.args[1].0) << 32,
@@ -42,14 +49,21 @@ impl Table {
         slot
     }
 
-    #[inline]
-    pub fn get(&self, key: &Node) -> Option<&(Node, Value)> {
-        self.entries.get((self.slots[self.slot(key)] as usize).wrapping_sub(1))
+    /// Looks for `key`. Inserting it there next takes no second search, unless the table has changed.
+    #[inline(always)]
+    pub fn find(&self, key: &Node) -> Place {
+        Place { slot: self.slot(key), entries: self.entries.len() }
     }
 
     #[inline]
-    pub fn insert(&mut self, key: Node, value: Value) {
-        let slot = self.slot(&key);
+    pub fn get(&self, place: Place) -> Option<&(Node, Value)> {
+        self.entries.get((self.slots[place.slot] as usize).wrapping_sub(1))
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, place: Place, key: Node, value: Value) {
+        let slot =
+            if place.entries == self.entries.len() { place.slot } else { self.find_again(&key) };
         if let Some(entry) = self.entries.get_mut((self.slots[slot] as usize).wrapping_sub(1)) {
             *entry = (key, value);
             return;
@@ -59,6 +73,11 @@ impl Table {
         if self.entries.len() * 2 > self.slots.len() {
             self.grow();
         }
+    }
+
+    #[inline(never)]
+    fn find_again(&self, key: &Node) -> usize {
+        self.slot(key)
     }
 
     #[cold]

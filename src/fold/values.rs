@@ -1,5 +1,6 @@
 //! Makes one value: reuses, rewrites or places it.
 
+use super::numbering::Place;
 use super::{Rewriter, rules};
 use crate::Fold;
 use crate::ir::cfg::NONE;
@@ -13,30 +14,45 @@ const MAX_LOOPS_LEFT: u32 = 8;
 
 impl Rewriter<'_> {
     /// Gives a value equal to `node`, after performing whatever effect it has.
-    pub(super) fn make(&mut self, mut node: Node) -> Value {
-        let info = node.op.info();
-        match info.effect {
-            Effect::Rebuilt if node.op != Opcode::StackAddr => return self.make_rebuilt(node),
-            Effect::Load => return self.make_load(node),
-            Effect::Store => return self.make_store(node),
-            Effect::Ordered => return self.func.append(self.block, node, self.position),
-            Effect::Barrier => return self.expand(node).unwrap_or_else(|| self.barrier(node)),
-            _ => {}
+    pub(super) fn make(&mut self, node: Node) -> Value {
+        self.make_inline(node)
+    }
+
+    /// As `make`, for the one caller that every instruction of the input passes through.
+    #[inline(always)]
+    pub(super) fn make_inline(&mut self, node: Node) -> Value {
+        match node.op.effect() {
+            Effect::Rebuilt if node.op != Opcode::StackAddr => self.make_rebuilt(node),
+            Effect::Load => self.make_load(node),
+            Effect::Store => self.make_store(node),
+            Effect::Ordered | Effect::Barrier => self.make_in_order(node),
+            _ => self.make_numbered(node),
         }
+    }
+
+    fn make_in_order(&mut self, node: Node) -> Value {
+        match node.op.effect() {
+            Effect::Barrier => self.expand(node).unwrap_or_else(|| self.barrier(node)),
+            _ => self.func.append(self.block, node, self.position),
+        }
+    }
+
+    fn make_numbered(&mut self, mut node: Node) -> Value {
+        let info = node.op.info();
         if info.commutative {
             // Constants go last, where rules expect them; otherwise the older value goes first.
             let rank = |value: Value| {
-                let class = match self.func.node(value).op {
-                    Opcode::Iconst | Opcode::Vconst => 2,
-                    op => u8::from(op == Opcode::Splat),
-                };
-                (class, value.0)
+                let op = self.func.node(value).op;
+                let is_constant = (op == Opcode::Iconst) | (op == Opcode::Vconst);
+                u64::from(is_constant) << 33
+                    | u64::from(op == Opcode::Splat) << 32
+                    | u64::from(value.0)
             };
-            if rank(node.args[0]) > rank(node.args[1]) {
-                node.args.swap(0, 1);
-            }
+            let (a, b) = (rank(node.args[0]), rank(node.args[1]));
+            (node.args[0], node.args[1]) = (Value(a.min(b) as u32), Value(a.max(b) as u32));
         }
-        if let Some(earlier) = self.available(&node) {
+        let place = self.state.numbers.find(&node);
+        if let Some(earlier) = self.available(place) {
             self.report.count(Fold::ValueNumbering);
             return earlier;
         }
@@ -54,21 +70,22 @@ impl Rewriter<'_> {
         node.block =
             if info.effect == Effect::Traps { self.block } else { self.func.node(result).block };
         if self.options.runs(Fold::ValueNumbering) {
-            self.state.numbers.insert(node, result);
+            self.state.numbers.insert(place, node, result);
         }
         result
     }
 
     /// A constant is made once, in the entry block. Lowering builds it where it is used.
-    #[inline]
+    #[inline(never)]
     fn make_rebuilt(&mut self, mut node: Node) -> Value {
-        if let Some(&(_, earlier)) = self.state.numbers.get(&node) {
+        let place = self.state.numbers.find(&node);
+        if let Some(&(_, earlier)) = self.state.numbers.get(place) {
             return earlier;
         }
         node.block = Block::ENTRY;
         let value = self.func.add(node, self.position);
         self.func.place(Block::ENTRY, value);
-        self.state.numbers.insert(node, value);
+        self.state.numbers.insert(place, node, value);
         value
     }
 
@@ -85,8 +102,8 @@ impl Rewriter<'_> {
 
     /// An equal value that has been computed on every path to here.
     #[inline]
-    pub(super) fn available(&self, key: &Node) -> Option<Value> {
-        let (earlier, value) = self.state.numbers.get(key)?;
+    pub(super) fn available(&self, place: Place) -> Option<Value> {
+        let (earlier, value) = self.state.numbers.get(place)?;
         let home = self.state.flow.rank_of(earlier.block);
         self.state.cfg.dominates(home, self.rank).then_some(*value)
     }
@@ -113,8 +130,15 @@ impl Rewriter<'_> {
         self.try_rules(node, Self::legalize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn legalize(&mut self, value: Value) -> Option<Value> {
+        match self.needs.legalize && !self.needs.is_gpu() && self.is_plain(value) {
+            true => rules::constructor_legalize(self, value),
+            false => self.legalize_any(value),
+        }
+    }
+
+    fn legalize_any(&mut self, value: Value) -> Option<Value> {
         if self.needs.is_gpu()
             && self.needs.legalize
             && let Some(result) = self.legalize_for_gpu(value)
@@ -133,7 +157,7 @@ impl Rewriter<'_> {
     }
 
     /// Whether an instruction has nothing to do with vectors or `f16`, which have their own rules.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_plain(&self, value: Value) -> bool {
         let node = self.func.node(value);
         node.ty.is_plain() && self.func.ty(node.args[0]).is_plain()

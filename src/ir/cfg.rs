@@ -59,8 +59,16 @@ impl Cfg {
     pub fn compute(&mut self, func: &Function) {
         self.find_order(func);
         self.find_preds(func);
-        self.find_semidominators();
-        self.find_dominators();
+        // The edges that go forwards decide it, unless one that goes back enters a cycle sideways.
+        self.find_dominators(|cfg, rank| {
+            let forward = cfg.preds(rank).iter().copied().take_while(|&pred| pred < rank);
+            forward.reduce(|a, b| cfg.meet(a, b)).unwrap_or(0)
+        });
+        if self.irreducible {
+            self.find_semidominators();
+            self.facts.iter_mut().for_each(|facts| facts.descendants = 0);
+            self.find_dominators(Self::meet_of_parent_and_semidominator);
+        }
     }
 
     /// The block's place in `order`, or `NONE` if it is unreachable.
@@ -129,11 +137,17 @@ impl Cfg {
                 });
                 self.walk.push((block, NONE));
                 let first = self.walk.len();
-                let successors = func.edges_from(Block(block)).iter().map(|edge| edge.to);
-                let unseen = successors.filter(|to| self.ranks[to.index()] == NONE);
-                self.walk.extend(unseen.map(|to| (to.0, visit)));
+                for edge in func.edges_from(Block(block)) {
+                    if self.ranks[edge.to.index()] == NONE {
+                        self.walk.push((edge.to.0, visit));
+                    }
+                }
                 // The successor that is walked first comes last in the order.
-                self.walk[first..].sort_unstable();
+                match &mut self.walk[first..] {
+                    [] | [_] => {}
+                    [a, b] => (a.0, b.0) = (a.0.min(b.0), a.0.max(b.0)),
+                    many => many.sort_unstable(),
+                }
             }
         }
         self.order.reverse();
@@ -220,14 +234,18 @@ impl Cfg {
         least
     }
 
-    /// A block's immediate dominator is the meet of its parent and its semidominator.
-    fn find_dominators(&mut self) {
+    /// That is a block's immediate dominator, in any flow.
+    fn meet_of_parent_and_semidominator(&self, rank: u32) -> u32 {
+        let Visit { parent, semidominator, .. } = self.visits[self.at(rank).visit as usize];
+        let rank_of = |visit: u32| self.rank(self.visits[visit as usize].block);
+        self.meet(rank_of(parent), rank_of(semidominator))
+    }
+
+    /// Builds the tree. `idom_of` may rely on it for the earlier blocks.
+    fn find_dominators(&mut self, idom_of: impl Fn(&Self, u32) -> u32) {
         let count = self.order.len();
         for rank in 1..count {
-            let Visit { parent, semidominator, .. } = self.visits[self.facts[rank].visit as usize];
-            let [a, b] =
-                [parent, semidominator].map(|visit| self.rank(self.visits[visit as usize].block));
-            let idom = self.meet(a, b);
+            let idom = idom_of(self, rank as u32);
             let above = *self.at(idom);
             let skipped = *self.at(above.skip);
             let even = above.depth - skipped.depth == skipped.depth - self.at(skipped.skip).depth;

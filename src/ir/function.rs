@@ -280,6 +280,7 @@ impl Function {
     }
 
     /// The type that the opcode table calls `T`.
+    #[inline]
     pub(crate) fn controlling_type(&self, node: &Node) -> Type {
         node.op.info().controlling_operand().map_or(node.ty, |index| self.ty(node.args[index]))
     }
@@ -336,7 +337,7 @@ impl Function {
     }
 
     /// Lists the node `value` last in `block`, though before its terminator.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn place(&mut self, block: Block, value: Value) {
         self.nodes[value.index()].block = block;
         self.blocks[block.index()].insts.push(&mut self.pool, value);

@@ -12,6 +12,9 @@ pub(crate) struct Info {
     pub name: &'static str,
     /// In text order.
     pub fields: &'static [Field],
+    /// Those of the fields that are single values, and which has the controlling type.
+    slots: &'static [Slot],
+    controlling: Option<u8>,
     /// A call's results follow its signature instead.
     pub results: &'static [Slot],
     /// What the controlling type, or a lane of it, may be.
@@ -136,6 +139,7 @@ impl Field {
 
 impl Slot {
     /// The type of a result in this slot.
+    #[inline]
     pub fn result_type(self, controlling: Type) -> Type {
         match self {
             Self::Fixed(ty) => ty,
@@ -156,16 +160,15 @@ impl Slot {
 
 impl Info {
     /// What each single-value operand may be.
+    #[inline]
     pub fn operands(&self) -> impl Iterator<Item = Slot> {
-        self.fields.iter().filter_map(|field| match field {
-            Field::Value(slot) => Some(*slot),
-            _ => None,
-        })
+        self.slots.iter().copied()
     }
 
     /// The operand that has the controlling type, if one does.
+    #[inline]
     pub fn controlling_operand(&self) -> Option<usize> {
-        self.operands().position(|slot| slot == Slot::Controlling)
+        self.controlling.map(usize::from)
     }
 }
 

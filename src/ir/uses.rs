@@ -22,9 +22,10 @@ impl Uses {
         self.counts.clear();
         self.counts.resize(func.nodes.len(), 0);
         for block in func.block_ids() {
-            for inst in func.body(block).filter(|&inst| func.node(inst).must_run()) {
+            for &inst in func.insts(block).iter().filter(|&&inst| func.node(inst).must_run()) {
                 self.use_operands(func, inst);
             }
+            self.use_operands(func, func.terminator(block));
         }
         while let Some(value) = self.work.pop() {
             let node = func.node(value);
@@ -45,7 +46,7 @@ impl Uses {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn use_operands(&mut self, func: &Function, inst: Value) {
         let node = func.node(inst);
         node.args().iter().for_each(|&arg| self.add_use(arg));
