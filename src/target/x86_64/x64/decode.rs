@@ -58,7 +58,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<Decoded> {
         if shape.ending == Ending::Label {
             inst.args[DISP] = inst.args[DISP].checked_add(len as i32)?;
         }
-        let same = encode::bytes(&inst, len == 2)?.as_slice() == &bytes[..len];
+        let same = encode::bytes(&inst, len == 2)? == bytes[..len];
         same.then(|| print::describe(&inst, len))?
     })
 }

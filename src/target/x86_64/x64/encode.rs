@@ -2,34 +2,32 @@
 
 use super::*;
 
-/// An instruction's bytes. None has over 15.
-#[derive(Default)]
-pub(super) struct Bytes {
-    bytes: [u8; 24],
+/// Room for any instruction, of which none has over 15 bytes, and for a number after that.
+const ROOM: usize = 24;
+
+/// An instruction's bytes so far.
+struct Bytes<'a> {
+    bytes: &'a mut [u8; ROOM],
     len: usize,
 }
 
-impl Bytes {
-    #[inline]
+impl Bytes<'_> {
+    #[inline(always)]
     fn push(&mut self, byte: u8) {
         self.push_if(true, byte);
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_if(&mut self, wanted: bool, byte: u8) {
         self.bytes[self.len & 15] = byte;
         self.len += usize::from(wanted);
     }
 
     /// Appends the low `len` bytes of a number.
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, value: i32, len: usize) {
         self.bytes[self.len & 15..][..4].copy_from_slice(&value.to_le_bytes());
         self.len += len;
-    }
-
-    pub(super) fn as_slice(&self) -> &[u8] {
-        &self.bytes[..self.len]
     }
 }
 
@@ -47,19 +45,22 @@ struct Plan {
 }
 
 /// Appends an instruction, unless its operands do not fit. Only if `short` may a jump be short.
-#[inline]
 pub(crate) fn encode(inst: &Inst, short: bool, out: &mut Vec<u8>) -> Option<()> {
-    let encoded = bytes(inst, short)?;
-    let end = out.len() + encoded.len;
-    out.extend_from_slice(&encoded.bytes[..16]);
-    out.truncate(end);
-    Some(())
+    let start = out.len();
+    out.extend_from_slice(&[0; ROOM]);
+    let len = out.last_chunk_mut().and_then(|room| write(inst, short, room));
+    out.truncate(start + len.unwrap_or(0));
+    len.map(drop)
+}
+
+pub(super) fn bytes(inst: &Inst, short: bool) -> Option<Vec<u8>> {
+    let mut out = Vec::new();
+    encode(inst, short, &mut out).map(|()| out)
 }
 
 /// The bytes of an instruction's shortest form, or zero if it has none.
-#[inline]
 pub(crate) fn len(inst: &Inst) -> u8 {
-    bytes(inst, true).map_or(0, |bytes| bytes.len as u8)
+    write(inst, true, &mut [0; ROOM]).unwrap_or(0) as u8
 }
 
 /// The instruction with its label, or its address from `RIP`, at `distance` from its own start.
@@ -70,12 +71,55 @@ pub(crate) fn aimed(mut inst: Inst, distance: i32) -> Inst {
     inst
 }
 
-pub(super) fn bytes(inst: &Inst, short: bool) -> Option<Bytes> {
+/// The member of a row for 64 bits, as a constant.
+const fn quad(op: u16) -> (Shape, Encoding) {
+    let shape = SHAPES[(op - FIRST_REAL) as usize];
+    (shape, *shape.members[Q.0 as usize].expect("the row has that size"))
+}
+
+/// Gives the length. Reloads, spills and the commonest shapes each get a copy of the code, without
+/// what they never need.
+#[inline]
+fn write(inst: &Inst, short: bool, bytes: &mut [u8; ROOM]) -> Option<usize> {
+    const RELOAD: (Shape, Encoding) = quad(MOV + 1);
+    const SPILL: (Shape, Encoding) = quad(MOV_STORE);
+    let out = Bytes { bytes, len: 0 };
+    if (inst.args[FORM], inst.args[INDEX]) == (Q.0, NONE) {
+        if inst.op == MOV + 1 {
+            return write_as(out, inst, &RELOAD.0, &RELOAD.1, short);
+        } else if inst.op == MOV_STORE {
+            return write_as(out, inst, &SPILL.0, &SPILL.1, short);
+        }
+    }
     let (shape, encoding) = look_up(inst)?;
+    let legacy = |place, ending| Shape { vex: false, vvvv: None, place, ending, ..*shape };
+    match (shape.vex, shape.place, shape.ending) {
+        (false, Place::Memory, Ending::None) => {
+            write_as(out, inst, &legacy(Place::Memory, Ending::None), encoding, short)
+        }
+        (false, Place::Register, Ending::None) => {
+            write_as(out, inst, &legacy(Place::Register, Ending::None), encoding, short)
+        }
+        (false, Place::Nowhere, Ending::Label) => {
+            write_as(out, inst, &legacy(Place::Nowhere, Ending::Label), encoding, short)
+        }
+        _ => write_as(out, inst, shape, encoding, short),
+    }
+}
+
+#[inline(always)]
+fn write_as(
+    mut out: Bytes,
+    inst: &Inst,
+    shape: &Shape,
+    encoding: &Encoding,
+    short: bool,
+) -> Option<usize> {
     let mut plan = plan(inst, shape, encoding)?;
     take_shortcut(&mut plan, inst, shape, encoding, short);
-    let mut out = Bytes::default();
-    out.push_if(plan.place == Place::Memory && inst.args[BASE] == FS, 0x64);
+    if plan.place == Place::Memory && inst.args[BASE] == FS {
+        out.push(0x64);
+    }
     if shape.vex {
         vex(&mut out, &plan, encoding, is_long(inst));
     } else {
@@ -97,11 +141,11 @@ pub(super) fn bytes(inst: &Inst, short: bool) -> Option<Bytes> {
         _ => {}
     }
     out.number(number, len);
-    Some(out)
+    Some(out.len)
 }
 
 /// The usual encoding, with every operand checked.
-#[inline]
+#[inline(always)]
 fn plan(inst: &Inst, shape: &Shape, encoding: &Encoding) -> Option<Plan> {
     let args = &inst.args;
     let (place, extra) = (shape.place, args[EXTRA]);
@@ -144,7 +188,7 @@ pub(super) fn sized_number(inst: &Inst) -> Option<i32> {
     (signed == given || (given << spare) as u32 >> spare == given as u32).then_some(signed)
 }
 
-#[inline]
+#[inline(always)]
 fn take_shortcut(plan: &mut Plan, inst: &Inst, shape: &Shape, encoding: &Encoding, short: bool) {
     let (number, len) = plan.number;
     let registers = plan.place == Place::Register;
@@ -176,23 +220,27 @@ fn take_shortcut(plan: &mut Plan, inst: &Inst, shape: &Shape, encoding: &Encodin
 }
 
 /// The high bits of the three registers, as REX holds them.
-#[inline]
+#[inline(always)]
 fn high_bits(plan: &Plan) -> u8 {
     (plan.reg >> 3 << 2 | plan.index >> 3 << 1 | plan.rm >> 3) as u8
 }
 
-#[inline]
+#[inline(always)]
 fn prefixes(out: &mut Bytes, plan: &Plan, encoding: &Encoding) {
-    out.push_if(encoding.word, 0x66);
-    out.push_if(encoding.lock, 0xf0);
-    out.push_if(encoding.prefix != 0, [0, 0x66, 0xf3, 0xf2][usize::from(encoding.prefix & 3)]);
+    if encoding.word | encoding.lock | (encoding.prefix != 0) {
+        out.push_if(encoding.word, 0x66);
+        out.push_if(encoding.lock, 0xf0);
+        out.push_if(encoding.prefix != 0, [0, 0x66, 0xf3, 0xf2][usize::from(encoding.prefix & 3)]);
+    }
     // Without REX, the byte registers from 4 to 7 are `ah` to `bh`.
     let names_low_byte = (encoding.reg == Width::B && plan.reg > 3)
         || (encoding.rm == Width::B && plan.place != Place::Memory && plan.rm > 3);
     let rex = u8::from(encoding.w) << 3 | high_bits(plan);
     out.push_if(rex != 0 || names_low_byte, 0x40 | rex);
     out.push_if(plan.map > 0, 0x0f);
-    out.push_if(plan.map > 1, if plan.map == 2 { 0x38 } else { 0x3a });
+    if plan.map > 1 {
+        out.push(if plan.map == 2 { 0x38 } else { 0x3a });
+    }
 }
 
 #[inline]
@@ -210,7 +258,7 @@ fn vex(out: &mut Bytes, plan: &Plan, encoding: &Encoding, long: bool) {
 }
 
 /// The ModRM byte, whose `reg` bits are given, and what follows it.
-#[inline]
+#[inline(always)]
 fn address(out: &mut Bytes, reg: u8, inst: &Inst) -> Option<()> {
     // In ModRM, these mean that a SIB byte follows and `RIP`. In that, no index and no base.
     const RSP: u8 = 4;

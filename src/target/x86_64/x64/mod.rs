@@ -70,6 +70,7 @@ const VARIABLE_LENGTH: Row = Row {
 };
 
 /// How a row's operands are encoded and printed.
+#[derive(Clone, Copy)]
 struct Shape {
     /// Four for each member of the family: one for each size that it has.
     members: &'static [Option<&'static Encoding>],
@@ -120,6 +121,7 @@ enum Shown {
 }
 
 /// One instruction at one size.
+#[derive(Clone, Copy)]
 struct Encoding {
     /// With `*` last if the operand is an address to go to.
     mnemonic: &'static str,

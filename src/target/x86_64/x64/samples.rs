@@ -12,7 +12,7 @@ pub(crate) fn samples(mut random: impl FnMut() -> u64, count: usize) -> Result<V
     let samples = forms.map(|(blank, shape, encoding)| {
         let attempts = std::iter::repeat_with(|| {
             let inst = draw(blank, shape, &mut random);
-            let bytes = encode::bytes(&inst, true)?.as_slice().to_vec();
+            let bytes = encode::bytes(&inst, true)?;
             let text = with_label(print::describe(&inst, bytes.len())?);
             let decoded = decode(&bytes).filter(|it| it.len == bytes.len()).map(with_label);
             Some(Sample { row: encoding.mnemonic, text, bytes, decoded, long_text: None })
