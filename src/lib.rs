@@ -29,7 +29,6 @@
 
 mod code;
 mod compile;
-mod compile_module;
 mod error;
 mod fold;
 pub mod gpu;

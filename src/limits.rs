@@ -119,8 +119,3 @@ limits! {
     EMULATOR_STEPS = 10_000_000, "emulated steps",
         "is this loop endless? If not, raise the limit with `with_step_limit`";
 }
-
-/// Refuses a `count` that is past `limit`.
-pub(crate) fn check(_: &str, count: usize, limit: Limit) -> Result<()> {
-    limit.check(count)
-}

@@ -6,10 +6,6 @@ use regalloc2::{
     Algorithm, Block, Function, Inst, MachineEnv, OperandKind, Output, RegClass, RegallocOptions,
 };
 
-/// At every instruction, Fastalloc clears a word for each operand of the widest. Past so many of
-/// both, Ion is quicker.
-const WIDE: usize = 4096;
-
 #[derive(Default)]
 pub(crate) struct Regalloc(regalloc2::Ctx);
 
@@ -21,6 +17,7 @@ unsafe impl Send for Regalloc {}
 unsafe impl Sync for Regalloc {}
 
 impl Regalloc {
+    /// Allocates, and checks that if the options ask.
     pub fn run(
         &mut self,
         program: &impl Function,
@@ -28,27 +25,23 @@ impl Regalloc {
         algorithm: Algorithm,
         options: &Options,
     ) -> Result<&Output> {
+        let output =
+            self.run_unchecked(program, environment, algorithm, options.check_allocation)?;
+        check(program, environment, output, options)
+    }
+
+    pub fn run_unchecked(
+        &mut self,
+        program: &impl Function,
+        environment: &MachineEnv,
+        algorithm: Algorithm,
+        validate_ssa: bool,
+    ) -> Result<&mut Output> {
         check_size(program)?;
-        let is_wide = |inst| program.inst_operands(Inst::new(inst)).len() > WIDE;
-        let algorithm = match (algorithm, program.num_insts()) {
-            (Algorithm::Fastalloc, insts @ WIDE..) if (0..insts).any(is_wide) => Algorithm::Ion,
-            _ => algorithm,
-        };
-        let settings = RegallocOptions {
-            verbose_log: false,
-            validate_ssa: options.check_allocation,
-            algorithm,
-        };
-        let output = regalloc2::run_with_ctx(program, environment, &settings, &mut self.0)
+        let settings = RegallocOptions { verbose_log: false, validate_ssa, algorithm };
+        regalloc2::run_with_ctx(program, environment, &settings, &mut self.0)
             .map_err(|error| Error::internal(format!("register allocation failed: {error}")))?;
-        if options.check_allocation {
-            let mut checker = Checker::new(program, environment);
-            checker.prepare(output);
-            checker.run().map_err(|errors| {
-                Error::internal(format!("the allocation is wrong: {errors:?}"))
-            })?;
-        }
-        Ok(output)
+        Ok(&mut self.0.output)
     }
 
     /// What the latest run gave.
@@ -56,6 +49,23 @@ impl Regalloc {
     pub fn output(&self) -> &Output {
         &self.0.output
     }
+}
+
+/// Runs the checker, if the options ask.
+pub(crate) fn check<'a>(
+    program: &impl Function,
+    environment: &MachineEnv,
+    output: &'a Output,
+    options: &Options,
+) -> Result<&'a Output> {
+    if options.check_allocation {
+        let mut checker = Checker::new(program, environment);
+        checker.prepare(output);
+        checker
+            .run()
+            .map_err(|errors| Error::internal(format!("the allocation is wrong: {errors:?}")))?;
+    }
+    Ok(output)
 }
 
 /// Refuses a program whose spill slots regalloc2 might be unable to number.

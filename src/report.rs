@@ -61,11 +61,12 @@ pub(crate) enum Stage {
     Fold,
     Lower,
     Hoist,
+    Prepare,
     Allocate,
     Emit,
 }
 
-const STAGES: [&str; 5] = ["fold", "lower", "hoist", "allocate", "emit"];
+const STAGES: [&str; 6] = ["fold", "lower", "hoist", "prepare", "allocate", "emit"];
 
 /// Totals over the functions that a [`Context`](crate::Context) has compiled.
 #[derive(Clone, Debug, Default)]

@@ -1,9 +1,11 @@
 //! Lays out the machine blocks: one for each IR block, followed by one for each of its edges that
-//! needs a place for moves.
+//! needs a place for moves. At `-O0` those wait while branches go on into blocks that nothing else
+//! reaches, so that Fastalloc can take such a run as one block.
 
 use super::lower::Demand;
 use super::program::{MachineBlock, Program};
 use super::{Backend, Lower, Reg};
+use crate::OptLevel;
 use crate::ir::{self, Function, List, Opcode, Uses, Value};
 use regalloc2::Block;
 
@@ -26,9 +28,13 @@ pub(super) struct Layout {
     of_edge: Vec<Block>,
     /// For each IR block, the latest edge into it that got a block.
     latest: Vec<u32>,
+    /// The edges that have yet to get their blocks, and whether each is cold.
+    waiting: Vec<(usize, bool)>,
 }
 
 const DIRECT: u32 = u32::MAX;
+/// How many edges may wait. Fastalloc takes what they pass to be live all that while.
+const MAX_WAITING: usize = 8;
 
 impl Layout {
     /// The machine block that a branch along the IR edge goes to.
@@ -39,7 +45,13 @@ impl Layout {
         }
     }
 
-    pub fn compute(&mut self, func: &Function, uses: &Uses, program: &mut Program) {
+    pub fn compute(
+        &mut self,
+        func: &Function,
+        uses: &Uses,
+        program: &mut Program,
+        level: OptLevel,
+    ) {
         self.origins.clear();
         self.of_block.clear();
         self.via.clear();
@@ -51,8 +63,22 @@ impl Layout {
             let cold = func.blocks[block.index()].cold;
             let machine_block = self.add(Origin::Block(block), cold, program);
             self.of_block.push(machine_block);
-            if func.node(func.terminator(block)).op != Opcode::Jump {
-                self.split_edges(func, uses, block, program);
+            let branch = func.node(func.terminator(block)).op;
+            if branch != Opcode::Jump {
+                self.split_edges(func, uses, block);
+            }
+            let goes_on =
+                |edge: usize| self.via[edge] == DIRECT && func.edges[edge].to.0 == block.0 + 1;
+            let may_wait = level == OptLevel::Quick && branch == Opcode::Brif;
+            if !(may_wait
+                && self.waiting.len() < MAX_WAITING
+                && func.edge_list(block).range().any(goes_on))
+            {
+                for nth in 0..self.waiting.len() {
+                    let (edge, cold) = self.waiting[nth];
+                    self.of_edge[edge] = self.add(Origin::Edge(edge), cold, program);
+                }
+                self.waiting.clear();
             }
         }
         for (index, &origin) in self.origins.iter().enumerate() {
@@ -76,13 +102,7 @@ impl Layout {
     }
 
     /// Only a jump passes arguments, or may enter a block that has other ways in.
-    fn split_edges(
-        &mut self,
-        func: &Function,
-        uses: &Uses,
-        block: ir::Block,
-        program: &mut Program,
-    ) {
+    fn split_edges(&mut self, func: &Function, uses: &Uses, block: ir::Block) {
         let edges = func.edge_list(block).range();
         let table = func.node(func.terminator(block)).op == Opcode::BrTable;
         for index in edges.clone() {
@@ -102,7 +122,7 @@ impl Layout {
                 let to = func.edges[index].to;
                 if self.via[index] == index as u32 && (to.0 == block.0 + 1) == to_next {
                     let cold = func.blocks[block.index()].cold || func.blocks[to.index()].cold;
-                    self.of_edge[index] = self.add(Origin::Edge(index), cold, program);
+                    self.waiting.push((index, cold));
                 }
             }
         }

@@ -3,6 +3,7 @@
 //! An instruction with a label is kept aside as a *span*, out of the byte stream. At the end, spans
 //! grow until all of them reach, and are then written between the other bytes.
 
+use super::table::Row;
 use super::{Backend, Inst};
 use crate::code::{Relocation, Unwind};
 use crate::{CallSite, Code, Error, Result, StackMap, Target, TrapSite, limits};
@@ -11,6 +12,9 @@ use smallvec::SmallVec;
 
 /// After so many rounds of growth, spans are sized as if twice as far, which bounds the work.
 const EXACT_ROUNDS: usize = 16;
+
+/// What an encoder may write past the end of its instruction, and then take back.
+const ENCODING_ROOM: usize = 24;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Label(pub u32);
@@ -59,6 +63,12 @@ pub(crate) struct Buffer {
     shadow_end: usize,
 }
 
+#[cold]
+fn unencodable(rows: &[Row], inst: &Inst) -> Error {
+    let name = rows[usize::from(inst.op)].name;
+    Error::internal(format!("`{name}` cannot encode the operands {:?}", inst.args))
+}
+
 impl Buffer {
     /// Empties the buffer, and makes the first `labels` labels.
     pub(super) fn reset(&mut self, labels: usize) {
@@ -93,10 +103,7 @@ impl Buffer {
 
     #[inline]
     fn put_form<T: Backend>(&mut self, inst: &Inst, short: bool) -> Result<()> {
-        T::encode(inst, short, &mut self.bytes).ok_or_else(|| {
-            let name = T::ROWS[usize::from(inst.op)].name;
-            Error::internal(format!("`{name}` cannot encode the operands {:?}", inst.args))
-        })
+        T::encode(inst, short, &mut self.bytes).ok_or_else(|| unencodable(T::ROWS, inst))
     }
 
     /// Removes the last instruction, so that another of the same length can take its place.
@@ -242,8 +249,8 @@ impl Buffer {
     }
 
     #[inline]
-    pub(super) fn in_shadow(&self) -> bool {
-        self.least_len() < self.shadow_end
+    pub(super) fn shadow_left(&self) -> u32 {
+        self.shadow_end.saturating_sub(self.least_len()) as u32
     }
 
     /// What the data after the code must be aligned to.
@@ -287,7 +294,7 @@ impl Buffer {
                 total as u32
             }));
             let data = 8 * self.constants.len() + 4 * self.table_entries.len();
-            limits::check("bytes of code", self.bytes.len() + total + data, limits::CODE)?;
+            limits::CODE.check(self.bytes.len() + total + data)?;
             let mut grew = false;
             for index in 0..self.spans.len() {
                 let (distance, span) = (self.distance(index), &mut self.spans[index]);
@@ -317,7 +324,7 @@ impl Buffer {
             self.data_start() as usize
                 + 8 * self.constants.len()
                 + 4 * self.table_entries.len()
-                + 2,
+                + ENCODING_ROOM,
         );
         let mut copied = 0;
         for (index, span) in self.spans.iter().enumerate() {

@@ -4,13 +4,13 @@
 //! - It steps a loop's counter or pointer. If `i + 1` is made while `i` is still wanted, the two need
 //!   a register each, and a move on the way back to the header, often with a jump as well.
 
-use super::edit::Editor;
 use super::flow::Flow;
 use super::{Backend, Program, Reg};
 use crate::ir::{Function, Opcode};
 use regalloc2::{Function as _, Inst, Operand, OperandKind, RegClass, VReg};
 
 const NONE: u32 = u32::MAX;
+const LEAVES: usize = usize::MAX;
 
 /// How often a block may run, beside the one that an instruction is in, to count as rarer.
 const RARER: f32 = 0.7;
@@ -44,10 +44,8 @@ struct Value {
 pub(crate) struct Delaying {
     candidates: Vec<Candidate>,
     values: Vec<Value>,
-    /// The positions that groups go before, with those that they come from; and the latter alone.
-    moves: Vec<(usize, usize)>,
-    moved: Vec<usize>,
-    editor: Editor,
+    /// Positions, each with that of a group that goes before it, or `LEAVES` if its own goes.
+    changes: Vec<(usize, usize)>,
 }
 
 impl Delaying {
@@ -58,15 +56,16 @@ impl Delaying {
         }
         self.follow_back_edges(program);
         self.find_candidates::<T>(func, flow, program);
-        self.moves.clear();
+        self.changes.clear();
         for candidate in &self.candidates {
             if let Some((block, at)) = candidate.destination(flow, program) {
                 let (to, from) = (start_of_lowering(func, program, (block, at)), candidate.made.1);
-                self.moves
-                    .extend((block != candidate.made.0 || to > from + 1).then_some((to, from)));
+                if block != candidate.made.0 || to > from + 1 {
+                    self.changes.extend([(to, from), (from, LEAVES)]);
+                }
             }
         }
-        if !self.moves.is_empty() {
+        if !self.changes.is_empty() {
             self.rewrite(program);
             flow.measure_loops(program);
         }
@@ -136,18 +135,18 @@ impl Delaying {
     }
 
     fn rewrite(&mut self, program: &mut Program) {
-        self.moves.sort_unstable();
-        self.moved.clear();
-        self.moved.extend(self.moves.iter().map(|&(_, from)| from));
-        self.moved.sort_unstable();
-        let (mut moves, mut moved) = (self.moves.iter().peekable(), self.moved.iter().peekable());
-        self.editor.rewrite(program, |editor, program, _, at| {
-            let arriving = std::iter::from_fn(|| moves.next_if(|it| it.0 == at)).map(|it| it.1);
-            for from in arriving.chain(moved.next_if_eq(&&at).is_none().then_some(at)) {
+        self.changes.sort_unstable();
+        let mut editor = program.edit();
+        for &(at, from) in &self.changes {
+            if from == LEAVES {
+                editor.omit(program, at);
+            } else {
+                editor.copy_until(program, at);
                 let (kind, insts, operands) = editor.group(from);
-                program.append(kind, insts, operands);
+                program.append_all(kind, insts, operands);
             }
-        });
+        }
+        editor.finish(program);
     }
 }
 

@@ -133,8 +133,14 @@ impl<T: Backend> Emitter<'_, T> {
     #[inline]
     pub fn put_in_any_mode(&mut self, inst: Inst) {
         if let Err(error) = self.out.put::<T>(self.target, &inst) {
-            self.failure.get_or_insert(error);
+            self.fail(error);
         }
+    }
+
+    /// Keeps the first error.
+    #[cold]
+    fn fail(&mut self, error: Error) {
+        self.failure.get_or_insert(error);
     }
 
     /// Emits a memory access, as a trap site if the IR says that it may fault.
@@ -163,7 +169,7 @@ impl<T: Backend> Emitter<'_, T> {
         self.out.add_relocation(Relocation { offset: 0, kind, symbol: symbol.clone(), addend });
         for inst in insts {
             if let Err(error) = self.out.put_long::<T>(inst) {
-                self.failure.get_or_insert(error);
+                self.fail(error);
             }
         }
     }
@@ -184,8 +190,8 @@ impl<T: Backend> Emitter<'_, T> {
     /// Pads out what is left of a stack map's shadow.
     #[inline]
     pub fn end_shadow(&mut self) {
-        while self.out.in_shadow() {
-            self.put(T::nop());
+        if self.out.shadow_left() > 0 {
+            self.pad(self.out.shadow_left());
         }
     }
 
@@ -262,29 +268,33 @@ impl<T: Backend> Emitter<'_, T> {
                 self.edit(*from, *to);
                 edits = rest;
             }
-            let mut allocations = allocation.inst_allocs(regalloc2::Inst::new(group));
+            let [start, end] = [group, group + 1].map(|at| self.program.groups[at].first_operand);
+            let (mut allocations, mut result) =
+                (&allocation.allocs[start as usize..end as usize], 0);
             for lowered in self.program.group_insts(group) {
-                let (inst, in_slot) = self.apply(lowered, &mut allocations);
+                let mut inst = lowered.inst;
+                let in_slot = self.apply(&mut inst, lowered, &mut allocations, &mut result);
                 self.note_origin(lowered.origin);
                 if !self.modes.is_empty() {
                     self.modes_for_inst(&inst, index);
                 }
+                let row = &T::ROWS[usize::from(inst.op)];
                 if let Some((arg, offset)) = in_slot {
                     self.stats.reloads += 1;
                     T::put_reading_slot(self, inst, arg, offset);
-                    continue;
+                } else if row.label.is_some() {
+                    falls_through = self.branch(inst, lowered.side_exit, index, next);
+                } else if row.bytes > 0 {
+                    T::put_chosen(self, inst);
+                } else {
+                    falls_through = self.pseudo(&inst, (lowered.origin, allocations), index, next);
                 }
-                if let Some(nth) = lowered.side_exit {
-                    self.put_to(inst, self.label_of(self.program.succs(index)[usize::from(nth)]));
-                    continue;
-                }
-                falls_through = self.inst(inst, (lowered.origin, allocations), index, next);
             }
         }
         if !falls_through {
             self.fill_gap();
         }
-        limits::check("bytes of code", self.out.least_len(), limits::CODE)
+        limits::CODE.check(self.out.least_len())
     }
 
     /// Emits what goes where control does not fall through.
@@ -344,36 +354,39 @@ impl<T: Backend> Emitter<'_, T> {
         }
     }
 
-    /// The instruction with hardware registers, which it takes from the front of `allocations`.
+    /// Gives an instruction its hardware registers, which it takes from the front of `allocations`.
+    /// `result` is the one that its group has last defined.
     /// If it is to read an argument from a spill slot: which, and the slot's offset.
     #[inline]
     fn apply(
         &mut self,
+        inst: &mut Inst,
         lowered: &Lowered,
         allocations: &mut &[Allocation],
-    ) -> (Inst, Option<(usize, i32)>) {
-        let mut inst = lowered.inst;
-        let mut registers = T::ROWS[usize::from(inst.op)].registers;
-        let (mut previous, mut in_slot) = (0, None);
+        result: &mut i32,
+    ) -> Option<(usize, i32)> {
+        let row = &T::ROWS[usize::from(inst.op)];
+        let (mut registers, mut in_slot) = (row.registers, None);
         while registers != 0 {
             let nth = registers.trailing_zeros() as usize;
             let arg = &mut inst.args[nth];
             registers &= registers - 1;
             if Reg(*arg).index().is_none() {
+                *arg = if Reg(*arg) == Reg::RESULT { *result } else { *arg };
                 continue;
             }
             let allocation = allocations.split_off_first().copied().unwrap_or(Allocation::none());
             match (allocation.as_reg(), lowered.reload) {
-                (Some(reg), _) => (*arg, previous) = (reg.hw_enc() as i32, reg.hw_enc() as i32),
+                (Some(reg), _) => {
+                    *arg = reg.hw_enc() as i32;
+                    *result = if row.defs >> nth & 1 != 0 { *arg } else { *result };
+                }
                 // The result is the only other register, and comes first.
                 (None, Some(access)) => {
                     self.stats.reloads += 1;
-                    inst = op::load(
-                        previous,
-                        access,
-                        Reg::SPILLS.0,
-                        self.frame.spills.offset(allocation),
-                    );
+                    let to = inst.args[row.defs.trailing_zeros() as usize];
+                    *inst =
+                        op::load(to, access, Reg::SPILLS.0, self.frame.spills.offset(allocation));
                     break;
                 }
                 (None, None) => in_slot = Some((nth, self.frame.spills.offset(allocation))),
@@ -384,7 +397,7 @@ impl<T: Backend> Emitter<'_, T> {
             code,
             source_position: self.func.positions[lowered.origin.index()].source(),
         });
-        (inst, in_slot)
+        in_slot
     }
 
     /// Whether nothing can tell how the load or store in hand is done.
@@ -409,44 +422,52 @@ impl<T: Backend> Emitter<'_, T> {
         falls_through
     }
 
-    /// Emits an instruction of `block`, and says whether it falls through to the block `next`.
+    /// Emits a conditional branch of `block`, and says whether it falls through to the block `next`.
     #[inline]
-    fn inst(
+    fn branch(
         &mut self,
         inst: Inst,
+        side_exit: Option<u8>,
+        block: usize,
+        next: Option<Label>,
+    ) -> bool {
+        let succs = self.program.succs(block);
+        let only = match side_exit {
+            Some(nth) => Some(self.label_of(succs[usize::from(nth)])),
+            None => self.trap.is_some().then(|| self.trap_label()),
+        };
+        if let Some(label) = only {
+            self.put_to(inst, label);
+            return false;
+        }
+        let (taken, other) = (self.label_of(succs[0]), self.label_of(succs[1]));
+        if taken == other {
+            return self.go_to(taken, next);
+        }
+        // If neither comes next, the rarer takes the jump.
+        let frequency = |nth: usize| self.program.blocks[succs[nth].index()].frequency;
+        if Some(taken) == next || (Some(other) != next && frequency(1) > frequency(0)) {
+            self.put_to(T::invert(inst), other);
+            return self.go_to(taken, next);
+        }
+        self.put_to(inst, taken);
+        self.go_to(other, next)
+    }
+
+    /// The same for a pseudo-instruction.
+    #[inline]
+    fn pseudo(
+        &mut self,
+        inst: &Inst,
         (origin, allocations): (Value, &[Allocation]),
         block: usize,
         next: Option<Label>,
     ) -> bool {
-        let (row, [a, b, c, d, ..]) = (&T::ROWS[usize::from(inst.op)], inst.args);
-        if (op::LEAVE..=op::SITE_CALL).contains(&inst.op) && self.frame.widest[1] > 16 {
+        let (a, b, c, d) = (inst.args[0], inst.args[1], inst.args[2], inst.args[3]);
+        if self.frame.widest[1] > 16 && (op::LEAVE..=op::SITE_CALL).contains(&inst.op) {
             self.leave_long_vectors(origin);
         }
         match inst.op {
-            _ if row.label.is_some() && self.trap.is_some() => {
-                let trap = self.trap_label();
-                self.put_to(inst, trap);
-            }
-            _ if row.label.is_some() => {
-                let [taken, other] =
-                    [0, 1].map(|nth| self.label_of(self.program.succs(block)[nth]));
-                if taken == other {
-                    return self.go_to(taken, next);
-                }
-                // If neither comes next, the rarer takes the jump.
-                let [a, b] = [0, 1].map(|nth| {
-                    self.program.blocks[self.program.succs(block)[nth].index()].frequency
-                });
-                let (inst, taken, other) = if Some(taken) == next || (Some(other) != next && b > a)
-                {
-                    (T::invert(inst), other, taken)
-                } else {
-                    (inst, taken, other)
-                };
-                self.put_to(inst, taken);
-                return self.go_to(other, next);
-            }
-            _ if row.bytes > 0 => T::put_chosen(self, inst),
             op::JUMP => return self.go_to(self.label_of(self.program.succs(block)[0]), next),
             op::LOAD | op::LOAD_FLOAT | op::STORE | op::STORE_FLOAT => {
                 let direction =
@@ -482,7 +503,7 @@ impl<T: Backend> Emitter<'_, T> {
             }
             op::LEAVE => self.leaving(|this| T::leave(this, this.popped_at_return())),
             op::CALL => self.ordinary_call(origin, c, d),
-            op::TRY_CALL => return self.try_call(&inst, origin, block, next),
+            op::TRY_CALL => return self.try_call(inst, origin, block, next),
             op::TAIL_CALL => self.leaving(|this| {
                 T::epilogue(this, d);
                 this.call(c, true);
@@ -498,8 +519,8 @@ impl<T: Backend> Emitter<'_, T> {
                 T::switch(self, a, bound, table);
             }
             op::TRAP => self.put_access(T::trap()),
-            op::STACK_MAP | op::SITE_CALL => self.site(&inst, self.func.node(origin), allocations),
-            _ => T::expand(self, &inst),
+            op::STACK_MAP | op::SITE_CALL => self.site(inst, self.func.node(origin), allocations),
+            _ => T::expand(self, inst),
         }
         false
     }

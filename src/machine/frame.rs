@@ -20,7 +20,7 @@ use super::spills::Spills;
 use super::{Backend, Program, Reg, op};
 use crate::ir::Type;
 use crate::{Result, limits};
-use regalloc2::{Edit, Output, PReg, RegClass};
+use regalloc2::{Allocation, Edit, Output, PReg, RegClass};
 use smallvec::SmallVec;
 
 /// Sizes are multiples of 16 bytes, or of 8 where registers are pushed.
@@ -52,13 +52,7 @@ pub(crate) struct Frame {
 impl Frame {
     pub(super) fn new<T: Backend>(program: &Program, allocation: &Output) -> Result<Self> {
         let (needs, registers) = (&program.frame, T::REGISTERS);
-        let mut written = [0u32; 3];
-        let moved = allocation.edits.iter().map(|(_, Edit::Move { to, .. })| to);
-        for reg in
-            allocation.allocs.iter().chain(moved).filter_map(|allocation| allocation.as_reg())
-        {
-            written[reg.class() as usize] |= 1 << reg.hw_enc();
-        }
+        let mut written = named_registers(allocation);
         for reg in needs.loses_registers.then_some(program.throw_clobbers).into_iter().flatten() {
             written[reg.class() as usize] |= 1 << reg.hw_enc();
         }
@@ -95,11 +89,7 @@ impl Frame {
             locals += if aligns { u64::from(unused) } else { 0 };
         }
         let tail_room = needs.below_incoming.next_multiple_of(16) as i32;
-        limits::check(
-            "bytes of frame",
-            (locals + u64::from(needs.incoming)) as usize,
-            limits::FRAME,
-        )?;
+        limits::FRAME.check(locals + u64::from(needs.incoming))?;
         Ok(Self {
             frame_pointer: needs.frame_pointer,
             tail_room,
@@ -148,6 +138,19 @@ impl Frame {
             true => (T::REGISTERS.fp, start + offset - self.size() + T::frame_pointer_depth(self)),
         }
     }
+}
+
+/// For each class, the registers that any operand or move is given.
+fn named_registers(allocation: &Output) -> [u32; 3] {
+    // The last is for all the slots.
+    let mut sets = [0u64; 4];
+    let mut note = |at: &Allocation| {
+        let class = if at.is_reg() { at.index() >> PReg::MAX_BITS & 3 } else { 3 };
+        sets[class] |= 1 << (at.index() & PReg::MAX);
+    };
+    allocation.allocs.iter().for_each(&mut note);
+    allocation.edits.iter().for_each(|(_, Edit::Move { to, .. })| note(to));
+    [0, 1, 2].map(|class| sets[class] as u32)
 }
 
 /// The scalable registers that the function must keep, and that it or its callees may change.

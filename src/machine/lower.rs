@@ -10,7 +10,7 @@ use super::program::{Lowered, Program, Reg};
 use super::{Backend, Inst, op};
 use crate::ir::{Block, Effect, Function, List, Node, Opcode, Type, Uses, Value};
 use crate::report::Report;
-use crate::{Error, Options, Result, Target};
+use crate::{Error, OptLevel, Options, Result, Target};
 use regalloc2::{Operand, VReg};
 use rustc_hash::FxHashMap;
 use std::marker::PhantomData;
@@ -92,7 +92,7 @@ impl Lowering {
             backend,
         };
         T::prepare(&mut lower)?;
-        lower.state.reset(lower.func, lower.program);
+        lower.state.reset(lower.func, lower.program, options.opt_level);
         lower.measure_incoming();
         lower.merge_loads();
         for index in (0..lower.program.blocks.len()).rev() {
@@ -108,9 +108,9 @@ impl Lowering {
         Ok(())
     }
 
-    fn reset(&mut self, func: &mut Function, program: &mut Program) {
+    fn reset(&mut self, func: &mut Function, program: &mut Program, level: OptLevel) {
         self.uses.compute(func);
-        self.layout.compute(func, &self.uses, program);
+        self.layout.compute(func, &self.uses, program, level);
         self.demands.clear();
         self.demands.resize(func.nodes.len(), Demand::None);
         self.names.clear();

@@ -44,11 +44,10 @@ pub(crate) mod table;
 mod terms;
 pub(crate) mod tuples;
 mod twins;
-mod unpin;
 mod unwind;
 mod zeros;
 
-pub(crate) use allocate::Allocator;
+pub(crate) use allocate::{Allocator, Carrying, Fusing};
 pub(crate) use backend::*;
 pub(crate) use buffer::{Buffer, Label};
 pub(crate) use delay::Delaying;

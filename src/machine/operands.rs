@@ -2,7 +2,7 @@
 
 use super::lower::{ALIAS, Lowering, UNNAMED};
 use super::program::{Group, GroupKind, Lowered, Program, Reg};
-use super::table::{Constraint, Row};
+use super::table::{Constraint, Row, bits};
 use super::{Backend, Inst, op};
 use crate::OptLevel;
 use crate::ir::List;
@@ -16,24 +16,20 @@ impl Lowering {
         let (mut blocks, mut block_start) = (blocks.iter_mut(), 0);
         for (index, Lowered { inst, trap, reload, side_exit, .. }) in insts.iter().enumerate() {
             let row = &T::ROWS[usize::from(inst.op)];
-            let mut registers = row.registers;
-            while registers != 0 {
-                let bit = registers & registers.wrapping_neg();
-                registers ^= bit;
-                let Some(reg) = Reg(inst.args[bit.trailing_zeros() as usize]).index() else {
-                    continue;
-                };
-                let class = match (row.floats & bit, row.vectors & bit) {
-                    (0, 0) => RegClass::Int,
-                    (_, 0) => RegClass::Float,
+            for arg in bits(inst.operands(row)) {
+                let (bit, reg) = (1 << arg, Reg(inst.args[arg]).index().unwrap_or_default());
+                let class = match (row.floats | row.vectors) & bit {
+                    0 => RegClass::Int,
+                    _ if row.vectors & bit == 0 => RegClass::Float,
                     _ => RegClass::Vector,
                 };
-                let (kind, pos) = match (row.defs & bit != 0, row.early & bit != 0) {
-                    (true, false) => (OperandKind::Def, OperandPos::Late),
-                    (true, true) => (OperandKind::Def, OperandPos::Early),
-                    (false, _) => (OperandKind::Use, OperandPos::Early),
+                let kind = if row.defs & bit != 0 { OperandKind::Def } else { OperandKind::Use };
+                let pos = if row.defs & !row.early & bit != 0 {
+                    OperandPos::Late
+                } else {
+                    OperandPos::Early
                 };
-                let anywhere = reload.is_some() && kind == OperandKind::Use;
+                let anywhere = reload.is_some() & (kind == OperandKind::Use);
                 operands.push(Operand::new(
                     self.rename(reg, class, vreg_count),
                     if anywhere { OperandConstraint::Any } else { OperandConstraint::Reg },
@@ -104,12 +100,10 @@ impl Lowering {
 
 /// Applies a row's constraints to the operands of `inst`, which are the last of its `group`.
 fn constrain(row: &Row, inst: &Inst, group: &mut [Operand], level: OptLevel) {
-    let is_operand =
-        |&arg: &usize| row.registers >> arg & 1 != 0 && Reg(inst.args[arg]).index().is_some();
+    let operands = inst.operands(row);
     let mut pinned = 0;
-    for &(arg, constraint) in row.constraints.iter().filter(|(arg, _)| is_operand(arg)) {
-        let (last, from_here) =
-            (group.len() - 1, (arg..inst.args.len()).filter(is_operand).count());
+    for &(arg, constraint) in row.constraints.iter().filter(|(arg, _)| operands >> arg & 1 != 0) {
+        let (last, from_here) = (group.len() - 1, (operands >> arg).count_ones() as usize);
         let operand = &mut group[last + 1 - from_here];
         let fixed = |number| OperandConstraint::FixedReg(PReg::new(number, operand.class()));
         let late = matches!(constraint, Constraint::Throughout(_));

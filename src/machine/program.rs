@@ -1,9 +1,12 @@
 //! A function's machine instructions before allocation, stored as regalloc2 reads them.
 
+use super::edit::Editor;
+use super::table::Row;
 use super::{Access, Backend, Inst, Recorded};
 use crate::Options;
 use crate::ir::{List, Symbol, Type, Value};
 use regalloc2::{Block, InstRange, Operand, PRegSet, RegClass, VReg};
+use std::ops::Range;
 
 /// A register operand: a hardware number, a frame area, or a virtual register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +22,9 @@ impl Reg {
     pub const INCOMING: Self = Self(-2);
     pub const BOTTOM: Self = Self(-6);
 
+    /// The register that an earlier instruction of the same group has defined.
+    pub const RESULT: Self = Self(63);
+
     const FIRST_VIRTUAL: i32 = 64;
 
     #[inline]
@@ -30,6 +36,26 @@ impl Reg {
     #[inline]
     pub fn index(self) -> Option<usize> {
         usize::try_from(self.0 - Self::FIRST_VIRTUAL).ok()
+    }
+}
+
+impl Inst {
+    /// A bit for each argument that is a virtual register. Each is an operand, in this order.
+    #[inline]
+    pub(super) fn operands(&self, row: &Row) -> u8 {
+        self.among(row.registers, |arg| arg >= Reg::FIRST_VIRTUAL)
+    }
+
+    /// A bit for each argument that is [`Reg::RESULT`].
+    #[inline]
+    pub(super) fn results(&self, row: &Row) -> u8 {
+        self.among(row.registers, |arg| arg == Reg::RESULT.0)
+    }
+
+    /// It has no branch to mispredict.
+    #[inline(always)]
+    fn among(&self, args: u8, test: impl Fn(i32) -> bool) -> u8 {
+        args & (0..self.args.len()).fold(0, |set, nth| set | u8::from(test(self.args[nth])) << nth)
     }
 }
 
@@ -53,8 +79,8 @@ impl Lowered {
     }
 }
 
-/// One instruction as the allocator sees it: a run of machine instructions of which only the last
-/// defines anything. Joining a comparison with its consumer gives the allocator less to do.
+/// One instruction as the allocator sees it: a run of machine instructions with no moves between
+/// them. Joining a comparison or a temporary with its consumer gives the allocator less to do.
 #[derive(Clone, Copy)]
 pub(crate) struct Group {
     pub first_inst: u32,
@@ -158,6 +184,17 @@ pub(crate) struct Program {
     pub support_clobbers: PRegSet,
     /// What such a handler loses.
     pub throw_clobbers: PRegSet,
+    /// The memory that it is edited with.
+    pub(super) editor: Editor,
+}
+
+/// The same operand, of the virtual register `index`.
+#[inline]
+pub(super) fn renamed(operand: Operand, index: u32) -> Operand {
+    let new = Operand::from_bits(operand.bits() >> 32 << 32 | u64::from(index));
+    let vreg = VReg::new(index as usize, operand.class());
+    debug_assert_eq!(new, Operand::new(vreg, operand.constraint(), operand.kind(), operand.pos()));
+    new
 }
 
 impl Program {
@@ -179,6 +216,14 @@ impl Program {
     pub fn group_insts(&self, group: usize) -> &[Lowered] {
         &self.insts
             [self.groups[group].first_inst as usize..self.groups[group + 1].first_inst as usize]
+    }
+
+    /// The operands of all a block's groups.
+    #[inline]
+    pub fn operands_of(&self, block: &MachineBlock) -> &[Operand] {
+        let Range { start, end } = block.groups.range();
+        &self.operands
+            [self.groups[start].first_operand as usize..self.groups[end].first_operand as usize]
     }
 
     /// The row of a block's last instruction.
@@ -217,6 +262,42 @@ impl Program {
             let preserved = if self.frame.widest[class] > 8 { 0 } else { saved };
             [T::REGISTERS.caller_saved[class].count_ones() + saved, preserved]
         })
+    }
+}
+
+impl Program {
+    fn clobbers(&self, group: regalloc2::Inst) -> PRegSet {
+        let mut clobbers = self.call_clobbers;
+        match self.groups[group.index()].kind {
+            GroupKind::Call => {}
+            GroupKind::TryCall => {
+                let call = self.group_insts(group.index()).last();
+                if call.is_some_and(|call| call.inst.args[4] != 0) {
+                    clobbers = self.throw_clobbers;
+                }
+            }
+            GroupKind::ModeChange => return super::register_set([0, !0, 0xffff]),
+            GroupKind::Support => return self.support_clobbers,
+            _ => {
+                // An `anyreg` callee keeps the first two classes, but a `Handler` may lose the third.
+                let any_reg = self.frame.every_register
+                    && self.group_insts(group.index())[0].inst.op == super::op::STACK_MAP;
+                let mut lost = PRegSet::empty();
+                if any_reg {
+                    lost = self.call_clobbers;
+                    lost.intersect_from(super::register_set([0, 0, !0]));
+                }
+                return lost;
+            }
+        }
+        // A register that holds a result must not also be listed as clobbered.
+        let operands = regalloc2::Function::inst_operands(self, group).iter().rev();
+        for result in operands.take_while(|operand| operand.kind() == regalloc2::OperandKind::Def) {
+            if let regalloc2::OperandConstraint::FixedReg(reg) = result.constraint() {
+                clobbers.remove(reg);
+            }
+        }
+        clobbers
     }
 }
 
@@ -271,44 +352,16 @@ impl regalloc2::Function for Program {
 
     #[inline]
     fn inst_operands(&self, group: regalloc2::Inst) -> &[Operand] {
-        let [start, end] =
-            [0, 1].map(|next| self.groups[group.index() + next].first_operand as usize);
-        &self.operands[start..end]
+        let both = &self.groups[group.index()..group.index() + 2];
+        &self.operands[both[0].first_operand as usize..both[1].first_operand as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     fn inst_clobbers(&self, group: regalloc2::Inst) -> PRegSet {
-        let mut clobbers = self.call_clobbers;
         match self.groups[group.index()].kind {
-            GroupKind::Call => {}
-            GroupKind::TryCall => {
-                let call = self.group_insts(group.index()).last();
-                if call.is_some_and(|call| call.inst.args[4] != 0) {
-                    clobbers = self.throw_clobbers;
-                }
-            }
-            GroupKind::ModeChange => return super::register_set([0, !0, 0xffff]),
-            GroupKind::Support => return self.support_clobbers,
-            _ => {
-                // An `anyreg` callee keeps the first two classes, but a `Handler` may lose the third.
-                let any_reg = self.frame.every_register
-                    && self.group_insts(group.index())[0].inst.op == super::op::STACK_MAP;
-                let mut lost = PRegSet::empty();
-                if any_reg {
-                    lost = self.call_clobbers;
-                    lost.intersect_from(super::register_set([0, 0, !0]));
-                }
-                return lost;
-            }
+            GroupKind::Plain | GroupKind::Branch if !self.frame.every_register => PRegSet::empty(),
+            _ => self.clobbers(group),
         }
-        // A register that holds a result must not also be listed as clobbered.
-        let operands = self.inst_operands(group).iter().rev();
-        for result in operands.take_while(|operand| operand.kind() == regalloc2::OperandKind::Def) {
-            if let regalloc2::OperandConstraint::FixedReg(reg) = result.constraint() {
-                clobbers.remove(reg);
-            }
-        }
-        clobbers
     }
 
     fn num_vregs(&self) -> usize {

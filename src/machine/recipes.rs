@@ -3,7 +3,6 @@
 use super::table::Args;
 use super::tuples::Ballot;
 use super::{Backend, Inst, Lower, Reg, op};
-use crate::Fold;
 use crate::ir::{Function, Value};
 use regalloc2::RegClass;
 use smallvec::SmallVec;
@@ -135,10 +134,6 @@ impl<T: Backend> Lower<'_, T> {
         self.program.frame.every_register = true;
         self.push(op::member(reg.0, arg as i32, 0));
         Reg(0)
-    }
-
-    pub fn count_fold(&mut self, fold: Fold) {
-        self.report.count(fold);
     }
 
     pub fn ballot(&mut self) -> (&Function, &mut Ballot) {

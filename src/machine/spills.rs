@@ -4,8 +4,7 @@
 
 use super::sites::Recorded;
 use super::{Access, Program, op};
-use regalloc2::{Allocation, Edit, Function, Inst, Output, RegClass};
-use std::cmp::Reverse;
+use regalloc2::{Allocation, Edit, Function, Inst, Output, PReg, RegClass};
 
 const WHOLE: u8 = 8;
 
@@ -72,29 +71,35 @@ impl Spills {
     }
 
     fn by_mentions(program: &Program, allocation: &Output) -> Self {
-        // For each slot: how often it is named, and its size.
-        let mut uses = vec![(0u32, 0); allocation.num_spillslots];
+        // For each slot, how often it is named and how many words it has. Registers go in the last.
+        let count = allocation.num_spillslots;
+        let mut uses = vec![(0u32, 0u32); count + 1];
+        let words = [RegClass::Int, RegClass::Float, RegClass::Vector]
+            .map(|class| program.spillslot_size(class));
         let mut name = |at: Allocation, class: RegClass| {
-            if let Some(slot) = at.as_stack() {
-                let (count, size) = &mut uses[slot.index()];
-                (*count, *size) =
-                    (*count + 1, (8 * program.spillslot_size(class) as u64).max(*size));
-            }
+            let slot = &mut uses[if at.is_stack() { at.index() } else { count }];
+            *slot = (slot.0 + 1, slot.1.max(words[class as usize] as u32));
         };
         for &(_, Edit::Move { from, to }) in &allocation.edits {
-            if let Some(reg) = from.as_reg().or(to.as_reg()) {
-                [from, to].into_iter().for_each(|at| name(at, reg.class()));
-            }
+            let (reg, other) = if from.is_reg() { (from, to) } else { (to, from) };
+            name(other, reg.as_reg().map_or(RegClass::Int, PReg::class));
         }
         for (&at, operand) in allocation.allocs.iter().zip(&program.operands) {
             name(at, operand.class());
         }
-        let mut order: Vec<_> = (0..uses.len()).filter(|&slot| uses[slot].0 > 0).collect();
-        order.sort_unstable_by_key(|&slot| (uses[slot].1, Reverse(uses[slot].0), slot));
-        let (mut slots, mut end) = (vec![(0, WHOLE); uses.len()], 0u64);
-        for slot in order {
-            let start = end.next_multiple_of(uses[slot].1.min(16));
-            (slots[slot].0, end) = (start as i32, start + uses[slot].1);
+        let named = (0..).zip(&uses[..count]).filter(|(_, slot)| slot.0 > 0);
+        let key = |(slot, &(times, words)): (u64, &(u32, u32))| {
+            u64::from(words) << 48
+                | u64::from(!u16::try_from(times).unwrap_or(u16::MAX)) << 32
+                | slot
+        };
+        let mut order: Vec<_> = named.map(key).collect();
+        order.sort_unstable();
+        let (mut slots, mut end) = (vec![(0, WHOLE); count], 0u64);
+        for key in order {
+            let (slot, bytes) = (key as u32 as usize, 8 * (key >> 48));
+            let start = if bytes > 8 { end.next_multiple_of(16) } else { end };
+            (slots[slot].0, end) = (start as i32, start + bytes);
         }
         Self { slots, bytes: end }
     }

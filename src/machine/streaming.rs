@@ -6,7 +6,7 @@
 use super::{Backend, Emitter, GroupKind, Inst, Lower, Program};
 use crate::code::Unwind;
 use crate::target::Feature;
-use crate::{Error, Fold, Target};
+use crate::{Error, Target};
 
 pub(super) struct Streaming {
     /// For each block, whether it starts away. Empty if the mode never changes.
@@ -46,10 +46,6 @@ impl Streaming {
 }
 
 impl<T: Backend> Lower<'_, T> {
-    pub fn count(&mut self, fold: Fold) {
-        self.report.count(fold);
-    }
-
     pub fn start_away(&mut self) {
         self.program.frame.starts_away = true;
     }

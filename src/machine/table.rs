@@ -31,6 +31,16 @@ impl Inst {
     }
 }
 
+/// The places of the bits that are set.
+#[inline]
+pub(crate) fn bits(mut set: u8) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
+    })
+}
+
 pub(crate) struct Row {
     pub name: &'static str,
     /// Zero for a pseudo-instruction.

@@ -10,7 +10,6 @@ mod pressure;
 mod rewrite;
 mod sharing;
 
-use super::edit::Editor;
 use super::flow::{Flow, Loop};
 use super::{Backend, Program};
 use crate::ir::Function;
@@ -70,7 +69,6 @@ pub(crate) struct Hoisting {
     /// Those of the loop in hand.
     uses: Vec<Uses>,
     names: Vec<u32>,
-    editor: Editor,
 }
 
 /// What the rules work on.

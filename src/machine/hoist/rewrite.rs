@@ -1,6 +1,6 @@
 //! Writes the program again, with its constants built where they now belong.
 
-use super::super::program::GroupKind;
+use super::super::program::renamed;
 use super::super::{Access, Program, op};
 use super::{Build, Constant, Hoister, Hoisting, Source};
 use regalloc2::{Operand, VReg};
@@ -12,36 +12,30 @@ fn rename(names: &[u32], vreg: VReg) -> VReg {
 }
 
 impl Hoister<'_> {
-    /// The first `lowered` builds have groups in the program, which are dropped.
+    /// The first `lowered` builds have groups in the program, which go if they have changed.
     pub(super) fn rewrite(&mut self, lowered: usize) {
-        let Hoisting { builds, constants, order, names, editor, .. } = &mut *self.state;
+        let Hoisting { builds, constants, order, names, .. } = &mut *self.state;
         names.clear();
         names.extend(0..self.program.vreg_count as u32);
         // At one position, a build comes from an older one, or from a newer one that joins others.
         order.clear();
-        order.extend(0..builds.len());
+        order.extend(
+            (0..builds.len()).filter(|&n| n >= lowered || builds[n].source != Source::Sequence),
+        );
         order
             .sort_by_key(|&n| (builds[n].at, if builds[n].joins { -(n as i64) } else { n as i64 }));
-        let mut waiting = order.iter().copied().peekable();
-        editor.rewrite(self.program, |editor, program, _, at| {
-            let mut replaced = false;
-            while let Some(index) = waiting.next_if(|&index| builds[index].at == at) {
-                write_build(&builds[index], builds, constants, names, program);
-                replaced |= index < lowered;
+        let mut editor = self.program.edit();
+        for &index in &*order {
+            match index < lowered {
+                true => editor.omit(self.program, builds[index].at),
+                false => editor.copy_until(self.program, builds[index].at),
             }
-            if !replaced {
-                let (kind, insts, operands) = editor.group(at);
-                for old in &mut *operands {
-                    *old = Operand::new(
-                        rename(names, old.vreg()),
-                        old.constraint(),
-                        old.kind(),
-                        old.pos(),
-                    );
-                }
-                program.append(kind, insts, operands);
-            }
-        });
+            write_build(&builds[index], builds, constants, names, self.program);
+        }
+        editor.finish(self.program);
+        for operand in &mut self.program.operands {
+            *operand = renamed(*operand, names[operand.vreg().vreg()]);
+        }
         for vreg in &mut self.program.vreg_pool {
             *vreg = rename(names, *vreg);
         }
@@ -61,10 +55,10 @@ fn write_build(
     let from;
     (from, lowered.inst) = match build.source {
         Source::Sequence if let Some(base) = constants[build.constant].from => {
-            let base = Operand::reg_use(rename(names, base));
-            return program.append(GroupKind::Plain, &[lowered], &[def, base]);
+            let base = Operand::reg_use(base);
+            return program.append(lowered, [def, base]);
         }
-        Source::Sequence => return program.append(GroupKind::Plain, &[lowered], &[def]),
+        Source::Sequence => return program.append(lowered, [def]),
         Source::Build(from) if builds[from].constant == build.constant => {
             return names[build.vreg.vreg()] = names[builds[from].vreg.vreg()];
         }
@@ -74,6 +68,6 @@ fn write_build(
         ),
         Source::Table(from, offset) => (from, op::load(any, Access::U64, any, offset)),
     };
-    let base = Operand::reg_use(rename(names, builds[from].vreg));
-    program.append(GroupKind::Plain, &[lowered], &[def, base]);
+    let base = Operand::reg_use(builds[from].vreg);
+    program.append(lowered, [def, base]);
 }

@@ -33,6 +33,8 @@ pub(super) struct Choice {
     pub pieces: Vec<Piece>,
     /// How many are webs, which come first.
     webs: usize,
+    /// For each value, whether it is live at some choke.
+    is_member: Vec<bool>,
     /// The pool behind their chokes.
     covered: Vec<u32>,
     /// For each value, one more than the index of a loop or else zero, and its piece there.
@@ -108,8 +110,15 @@ impl Stowing {
             }
         }
         self.choice.pieces.clear();
-        for nth in 0..self.chokes.members.len() {
-            let root = self.root(self.chokes.members[nth] as usize);
+        let members = &mut self.choice.is_member;
+        members.clear();
+        members.resize(self.values.len(), false);
+        self.chokes.members.iter().for_each(|&member| members[member as usize] = true);
+        for index in 0..self.values.len() {
+            if !self.choice.is_member[index] {
+                continue;
+            }
+            let root = self.root(index);
             if self.values[root].piece == NONE && !self.values[root].is_stuck {
                 self.values[root].piece = self.choice.add_piece(NONE);
             }
@@ -133,8 +142,9 @@ impl Stowing {
             let holding =
                 |vreg, since: usize| Holding { vreg, block: index as u32, since: since as u32 };
             let mut barrier = 0;
+            barriers.enter(program, index);
             for at in block.groups.range() {
-                barrier = barriers(program, index, at);
+                barrier = barriers.pass(at);
                 for operand in program.inst_operands(Inst::new(at)) {
                     let (vreg, value) = (operand.vreg(), &mut self.values[operand.vreg().vreg()]);
                     if value.piece == NONE {
@@ -164,7 +174,6 @@ impl Stowing {
                 }
             }
         }
-        drop(barriers);
         self.chokes = chokes;
     }
 

@@ -5,6 +5,7 @@ use super::Value;
 use super::live::Liveness;
 use crate::ir::List;
 use regalloc2::{Function, Inst, OperandKind, RegClass, VReg};
+use std::cmp::Reverse;
 use std::ops::Range;
 
 /// Among so many positions in a row, only calls and the worst of the others count.
@@ -68,12 +69,12 @@ impl Chokes {
                 let stretch = start..block.groups.range().end.min(start + STRETCH);
                 let known = (self.list.len(), self.members.len());
                 self.scan((live, program), index, stretch, room, bit);
+                self.list[known.0..].sort_unstable_by_key(|choke| Reverse(choke.at));
                 let words = (self.list.len() - known.0) * self.set.len();
                 work = work.checked_sub(words + self.members.len() - known.1)?;
             }
         }
         self.list.reverse();
-        self.list.sort_by_key(|choke| choke.at);
         self.barriers.resize(program.blocks.len(), 0);
         (!self.list.is_empty()).then_some(())
     }
@@ -144,23 +145,36 @@ impl Chokes {
         }
     }
 
-    /// Gives the first position after the latest choke before `at`, when asked about each in turn.
-    /// A loop is taken to have one.
-    pub fn barriers(&mut self) -> impl FnMut(&Program, usize, usize) -> u32 {
-        let (mut rest, mut current) = (&self.list[..], usize::MAX);
-        let barriers = &mut self.barriers;
-        move |program, block, at| {
-            if std::mem::replace(&mut current, block) != block {
-                let preds = program.block_preds(regalloc2::Block::new(block)).iter();
-                let before = |pred: usize| if pred < block { barriers[pred] } else { at as u32 };
-                barriers[block] = preds.map(|pred| before(pred.index())).max().unwrap_or(0);
-            }
-            let barrier = barriers[block];
-            if rest.first().is_some_and(|choke| choke.at as usize == at) {
-                (barriers[block], rest) = (at as u32 + 1, &rest[1..]);
-            }
-            barrier
+    pub fn barriers(&mut self) -> Barriers<'_> {
+        Barriers { rest: &self.list, at_ends: &mut self.barriers, current: 0 }
+    }
+}
+
+/// Follows the first position after the latest choke, as each block and position is met in turn.
+pub(super) struct Barriers<'a> {
+    rest: &'a [Choke],
+    at_ends: &'a mut [u32],
+    current: u32,
+}
+
+impl Barriers<'_> {
+    /// A loop is taken to have a choke.
+    pub fn enter(&mut self, program: &Program, block: usize) {
+        self.at_ends[block.saturating_sub(1)] = self.current;
+        let start = program.blocks[block].groups.start;
+        let preds = program.block_preds(regalloc2::Block::new(block)).iter();
+        let before = |pred: usize| if pred < block { self.at_ends[pred] } else { start };
+        self.current = preds.map(|pred| before(pred.index())).max().unwrap_or(0);
+    }
+
+    /// The barrier before a position, which is then passed.
+    #[inline]
+    pub fn pass(&mut self, at: usize) -> u32 {
+        let barrier = self.current;
+        if self.rest.first().is_some_and(|choke| choke.at as usize == at) {
+            (self.current, self.rest) = (at as u32 + 1, &self.rest[1..]);
         }
+        barrier
     }
 }
 

@@ -69,10 +69,10 @@ impl Liveness {
                 }
             };
             program.params(block).iter().for_each(|&param| note(param, OperandKind::Def, false));
-            for at in block.groups.range() {
-                for operand in program.inst_operands(Inst::new(at)) {
-                    note(operand.vreg(), operand.kind(), at + 1 == block.groups.range().end);
-                }
+            let last = program.inst_operands(Inst::new(block.groups.range().end - 1));
+            let operands = program.operands_of(block);
+            for (nth, operand) in operands.iter().enumerate() {
+                note(operand.vreg(), operand.kind(), nth + last.len() >= operands.len());
             }
             program.args(block).iter().for_each(|&arg| note(arg, OperandKind::Use, false));
         }

@@ -13,7 +13,6 @@ mod chokes;
 mod live;
 mod rewrite;
 
-use super::edit::Editor;
 use super::flow::{Flow, Loop};
 use super::{Backend, Program};
 use crate::Options;
@@ -72,7 +71,6 @@ pub(crate) struct Stowing {
     loop_pieces: FxHashMap<(u32, Loop), u32>,
     /// For each position, whether a later use shares a value that is loaded there.
     is_shared: Vec<bool>,
-    editor: Editor,
 }
 
 impl Stowing {
@@ -81,11 +79,8 @@ impl Stowing {
         (func, flow, program): (&Function, &Flow, &mut Program),
         options: &Options,
     ) {
-        // Tuples and stack maps say for themselves where their values should be.
-        if func.has_intrinsics
-            || !func.sites.is_empty()
-            || flow.loops.iter().any(|facts| facts.depth > MAX_DEPTH)
-        {
+        // Stack maps say for themselves where their values should be.
+        if !func.sites.is_empty() || flow.loops.iter().any(|facts| facts.depth > MAX_DEPTH) {
             return;
         }
         let calls = program.groups.iter().filter(|group| group.kind.calls()).count();

@@ -1,8 +1,10 @@
 //! Writes the stores and loads. A stowed value's own virtual register stands for its slot.
 
+use super::super::edit::Editor;
 use super::super::flow::Flow;
-use super::super::program::{GroupKind, Lowered};
-use super::super::{Backend, Program, Reg, op};
+use super::super::program::{Lowered, renamed};
+use super::super::table::bits;
+use super::super::{Backend, Program, op};
 use super::choice::Piece;
 use super::{Holding, Stowing, Value, loops_between};
 use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, VReg};
@@ -28,58 +30,74 @@ impl Stowing {
         self.values.iter_mut().for_each(|value| value.latest = Holding::NEVER);
         let mut entries = std::mem::take(&mut self.choice.entries);
         entries.sort_by_key(|entry| entry.0);
-        let (mut editor, mut chokes) =
-            (std::mem::take(&mut self.editor), std::mem::take(&mut self.chokes));
+        let (mut editor, mut chokes) = (program.edit(), std::mem::take(&mut self.chokes));
         let (mut barriers, mut rest) = (chokes.barriers(), &entries[..]);
-        editor.rewrite(program, |editor, program, block, at| {
-            let (kind, insts, operands) = editor.group(at);
-            let transfer = Lowered::of(op::transfer(), insts[0].origin);
-            let place = Place {
-                flow,
-                block,
-                at: at as u32,
-                barrier: barriers(program, block, at),
-                transfer,
-            };
-            if kind.branches() {
-                let due = rest.iter().take_while(|entry| entry.0 as usize == block).count();
-                rest[..due]
-                    .iter()
-                    .for_each(|&(_, vreg, piece)| self.enter(program, place, vreg, piece));
-                rest = &rest[due..];
-                self.pass_arguments(program, place);
-            }
-            let mut stores = SmallVec::<[[Operand; 2]; 8]>::new();
-            let mut may_stay = !self.is_shared[at];
-            for (nth, operand) in operands.iter_mut().enumerate() {
-                if !self.is_stowed(operand.vreg()) {
-                } else if may_stay
-                    && (operand.kind(), operand.constraint())
-                        == (OperandKind::Use, OperandConstraint::Reg)
-                    && can_read_slot::<T>(insts, nth)
-                    && self.held(place, operand.vreg()).is_none()
-                {
-                    (*operand, may_stay) = (in_slot(operand.vreg(), OperandKind::Use), false);
-                } else {
-                    let vreg = self.stand_in(program, place, *operand);
-                    if operand.kind() == OperandKind::Def {
-                        stores.push([
-                            in_slot(operand.vreg(), OperandKind::Def),
-                            Operand::reg_use(vreg),
-                        ]);
-                    }
-                    *operand =
-                        Operand::new(vreg, operand.constraint(), operand.kind(), operand.pos());
+        for block in 0..program.blocks.len() {
+            barriers.enter(program, block);
+            let due;
+            (due, rest) =
+                rest.split_at(rest.iter().take_while(|it| it.0 as usize == block).count());
+            let has_work_at_end = !due.is_empty() || self.passes_stowed(program, block);
+            for at in program.blocks[block].groups.range() {
+                let barrier = barriers.pass(at);
+                let (kind, insts, operands) = editor.group(at);
+                let is_end = has_work_at_end && kind.branches();
+                if !is_end && !operands.iter().any(|operand| self.is_stowed(operand.vreg())) {
+                    continue;
                 }
+                let transfer = Lowered::of(op::transfer(), insts[0].origin);
+                let place = Place { flow, block, at: at as u32, barrier, transfer };
+                editor.copy_until(program, at);
+                if is_end {
+                    due.iter()
+                        .for_each(|&(_, vreg, piece)| self.enter(program, place, vreg, piece));
+                    self.pass_arguments(program, place);
+                }
+                self.rewrite_group::<T>(&mut editor, program, place);
             }
-            program.append(kind, insts, operands);
-            for store in stores {
-                self.hold(place, store[0].vreg(), store[1].vreg(), place.at + 1);
-                program.append(GroupKind::Plain, &[transfer], &store);
+        }
+        editor.finish(program);
+        (self.chokes, self.choice.entries) = (chokes, entries);
+    }
+
+    fn rewrite_group<T: Backend>(
+        &mut self,
+        editor: &mut Editor,
+        program: &mut Program,
+        place: Place,
+    ) {
+        let (_, insts, operands) = editor.group(place.at as usize);
+        let mut stores = SmallVec::<[(VReg, VReg); 4]>::new();
+        let mut may_stay = !self.is_shared[place.at as usize];
+        for (nth, operand) in operands.iter_mut().enumerate() {
+            if !self.is_stowed(operand.vreg()) {
+            } else if may_stay
+                && (operand.kind(), operand.constraint())
+                    == (OperandKind::Use, OperandConstraint::Reg)
+                && can_read_slot::<T>(insts, nth)
+                && self.held(place, operand.vreg()).is_none()
+            {
+                (*operand, may_stay) = (in_slot(operand.vreg(), OperandKind::Use), false);
+            } else {
+                let vreg = self.stand_in(program, place, *operand);
+                if operand.kind() == OperandKind::Def {
+                    stores.push((operand.vreg(), vreg));
+                }
+                *operand = renamed(*operand, vreg.vreg() as u32);
             }
-        });
-        drop(barriers);
-        (self.editor, self.chokes, self.choice.entries) = (editor, chokes, entries);
+        }
+        for &(slot, vreg) in &stores {
+            editor.copy_until(program, place.at as usize + 1);
+            self.hold(place, slot, vreg, place.at + 1);
+            store(program, place, slot, vreg);
+        }
+    }
+
+    /// Whether a block's jump has a stowed argument or parameter.
+    fn passes_stowed(&self, program: &Program, block: usize) -> bool {
+        let args = program.args(&program.blocks[block]);
+        let params = || program.params(&program.blocks[program.succs(block)[0].index()]);
+        !args.is_empty() && args.iter().chain(params()).any(|&vreg| self.is_stowed(vreg))
     }
 
     #[inline]
@@ -145,8 +163,7 @@ impl Stowing {
                 (true, false) => self.fetch(program, place, arg),
                 (false, true) => {
                     let slot = program.new_vreg(arg.class());
-                    let store = [in_slot(slot, OperandKind::Def), Operand::reg_use(arg)];
-                    program.append(GroupKind::Plain, &[place.transfer], &store);
+                    store(program, place, slot, arg);
                     slot
                 }
                 // Ion gives the two one slot, if it can.
@@ -156,21 +173,21 @@ impl Stowing {
     }
 }
 
+fn store(program: &mut Program, place: Place, slot: VReg, vreg: VReg) {
+    program.append(place.transfer, [in_slot(slot, OperandKind::Def), Operand::reg_use(vreg)]);
+}
+
 fn load(program: &mut Program, place: Place, vreg: VReg) -> VReg {
     let loaded = program.new_vreg(vreg.class());
     let operands = [Operand::reg_def(loaded), in_slot(vreg, OperandKind::Use)];
-    program.append(GroupKind::Plain, &[place.transfer], &operands);
+    program.append(place.transfer, operands);
     loaded
 }
 
 /// Whether a group's `nth` operand may be in a slot. Its instructions' registers come first.
 fn can_read_slot<T: Backend>(insts: &[Lowered], nth: usize) -> bool {
     let mut registers = insts.iter().flat_map(|Lowered { inst, .. }| {
-        let is_operand = |&arg: &usize| {
-            T::ROWS[usize::from(inst.op)].registers >> arg & 1 != 0
-                && Reg(inst.args[arg]).index().is_some()
-        };
-        (0..inst.args.len()).filter(is_operand).map(move |arg| (inst, arg))
+        bits(inst.operands(&T::ROWS[usize::from(inst.op)])).map(move |arg| (inst, arg))
     });
     registers.nth(nth).is_some_and(|(inst, arg)| T::can_read_slot(inst, arg))
 }

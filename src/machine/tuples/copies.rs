@@ -1,7 +1,6 @@
 //! Rewrites the few shapes of operands that regalloc2 fails on, or moves in the wrong place.
 
-use super::super::edit::Editor;
-use super::super::program::{GroupKind, Lowered};
+use super::super::program::Lowered;
 use super::super::{Program, op};
 use regalloc2::{Operand, OperandConstraint, OperandKind, VReg};
 use rustc_hash::FxHashMap;
@@ -18,13 +17,13 @@ fn add_copy(program: &mut Program, beside: Lowered, from: VReg) -> VReg {
     let to = VReg::new(program.vreg_count, from.class());
     program.vreg_count += 1;
     let transfer = Lowered { inst: op::transfer(), trap: 0, ..beside };
-    program.append(GroupKind::Plain, &[transfer], &[Operand::reg_def(to), Operand::any_use(from)]);
+    program.append(transfer, [Operand::reg_def(to), Operand::any_use(from)]);
     to
 }
 
 /// Fastalloc cannot have one value in several fixed registers, so each member gets its own.
 pub(super) fn separate_repeats(program: &mut Program) {
-    Editor::default().rewrite(program, |editor, program, _, at| {
+    program.rewrite(|editor, program, at| {
         let (kind, insts, operands) = editor.group(at);
         for nth in 0..member_count(insts) {
             let member = operands[nth];
@@ -32,14 +31,14 @@ pub(super) fn separate_repeats(program: &mut Program) {
                 operands[nth] = renamed(member, add_copy(program, insts[0], member.vreg()));
             }
         }
-        program.append(kind, insts, operands);
+        program.append_all(kind, insts, operands);
     });
 }
 
 /// Two tuples of an instruction may share registers. Ion panics if it must split a value that is
 /// named twice in one of them, so only one such member is kept.
 pub(super) fn drop_twins(program: &mut Program) {
-    Editor::default().rewrite(program, |editor, program, _, at| {
+    program.rewrite(|editor, program, at| {
         let (kind, insts, operands) = editor.group(at);
         let members = member_count(insts);
         let is_kept = |nth: usize| nth >= members || !operands[..nth].contains(&operands[nth]);
@@ -47,7 +46,7 @@ pub(super) fn drop_twins(program: &mut Program) {
             (0..insts.len()).filter(|&nth| is_kept(nth)).map(|nth| insts[nth]).collect();
         let kept: Vec<_> =
             (0..operands.len()).filter(|&nth| is_kept(nth)).map(|nth| operands[nth]).collect();
-        program.append(kind, &insts, &kept);
+        program.append_all(kind, &insts, &kept);
     });
 }
 
@@ -55,7 +54,7 @@ pub(super) fn drop_twins(program: &mut Program) {
 /// there before each use, even in a loop, so it is copied as soon as it arrives.
 pub(super) fn bring_home(program: &mut Program, homes: &[Option<u32>]) {
     let mut copies = FxHashMap::default();
-    Editor::default().rewrite(program, |editor, program, _, at| {
+    program.rewrite(|editor, program, at| {
         let (kind, insts, operands) = editor.group(at);
         let (members, others) = operands.split_at_mut(member_count(insts));
         for member in members {
@@ -69,7 +68,7 @@ pub(super) fn bring_home(program: &mut Program, homes: &[Option<u32>]) {
         };
         let astray: Vec<_> =
             others.iter().filter(is_astray).map(|operand| operand.vreg()).collect();
-        program.append(kind, insts, operands);
+        program.append_all(kind, insts, operands);
         for vreg in astray {
             copies.insert(vreg, add_copy(program, insts[0], vreg));
         }

@@ -47,7 +47,7 @@ impl C<'_> {
             Address::Lanes { base, index } => (1, base, index.0),
         };
         if let Layout::Strided = layout {
-            self.count_fold(Fold::SmeTuples);
+            self.report.count(Fold::SmeTuples);
             form += 2;
         }
         if let Some(recipe) = self.recipe(inst) {

@@ -19,7 +19,9 @@ use self::vectors::scalable;
 use super::Target;
 use crate::ir::Type;
 use crate::machine::table::Row;
-use crate::machine::{Access, Addressing, Backend, Direction, GroupKind, Inst, Lower, Registers};
+use crate::machine::{
+    Access, Addressing, Backend, Carrying, Direction, GroupKind, Inst, Lower, Registers,
+};
 use regalloc2::{PReg, RegClass};
 
 #[allow(unused, clippy::all)]
@@ -43,6 +45,10 @@ const W: bool = false;
 const X: bool = true;
 
 pub(crate) struct Aarch64;
+
+impl Carrying for Aarch64 {
+    const SIMPLE_EXPANSIONS: &[u16] = &[a64::LOAD_INDEXED, a64::STORE_INDEXED];
+}
 
 impl Backend for Aarch64 {
     const ROWS: &[Row] = &a64::ROWS;

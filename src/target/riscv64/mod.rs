@@ -17,7 +17,7 @@ use super::{Feature, Target};
 use crate::ir::Type;
 use crate::machine::modes::Setting;
 use crate::machine::table::Row;
-use crate::machine::{Access, Addressing, Backend, Direction, Inst, Registers};
+use crate::machine::{Access, Addressing, Backend, Carrying, Direction, Inst, Registers};
 use regalloc2::{PReg, RegClass};
 
 #[allow(unused, clippy::all)]
@@ -53,6 +53,11 @@ fn fmv(to: i32, from: i32) -> Inst {
 /// Splits a value into the fields of a `lui` or `auipc` and of the addition after it.
 fn split(value: i32) -> (i32, i32) {
     (value.wrapping_add(0x800) >> 12 & 0xfffff, value << 20 >> 20)
+}
+
+impl Carrying for Riscv64 {
+    const CARRIER: Option<i32> = None;
+    const SIMPLE_EXPANSIONS: &[u16] = &[rv::SHIFT_PAIR];
 }
 
 impl Backend for Riscv64 {

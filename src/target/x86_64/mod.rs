@@ -19,7 +19,7 @@ pub(crate) mod x64;
 use self::x64::{Address, Q};
 use super::{Feature, Target};
 use crate::machine::table::Row;
-use crate::machine::{Access, Addressing, Backend, Decoded, Direction, Inst, Registers};
+use crate::machine::{Access, Addressing, Backend, Carrying, Decoded, Direction, Inst, Registers};
 use regalloc2::{PReg, RegClass};
 
 type Emitter<'a> = crate::machine::Emitter<'a, X86_64>;
@@ -45,6 +45,10 @@ pub(crate) struct X86_64;
 #[inline]
 fn has_avx(e: &Emitter) -> bool {
     e.target.has(Feature::Avx)
+}
+
+impl Carrying for X86_64 {
+    const SIMPLE_EXPANSIONS: &[u16] = &[x64::SUM, x64::TEST_ZERO, x64::SET_WHOLE];
 }
 
 impl Backend for X86_64 {

@@ -118,7 +118,7 @@ impl Walk<'_, '_> {
 
     fn remove(&mut self, step: Value) {
         self.lower.func.cancel(step);
-        self.lower.count(Fold::SmeModes);
+        self.lower.report.count(Fold::SmeModes);
     }
 
     /// Puts the change `exit` before the return that ends `block`. If the block is neutral, the

@@ -6,9 +6,8 @@
 //! each, even in loops. Such a web needs a move at each named register anyway, so this pass writes
 //! those moves out, and leaves Ion a web that it can keep whole.
 
-use super::edit::Editor;
-use super::program::{GroupKind, Lowered};
-use super::{Program, op};
+use super::super::program::{GroupKind, Lowered};
+use super::super::{Program, op};
 use regalloc2::{Function, Inst, Operand, OperandConstraint, OperandKind, OperandPos, PReg, VReg};
 use smallvec::SmallVec;
 
@@ -30,11 +29,10 @@ struct Web {
 
 /// The pass's memory, kept between functions.
 #[derive(Default)]
-pub(crate) struct Unpinning {
+pub(super) struct Unpinning {
     webs: Vec<Web>,
     /// For each block, the first block of the innermost loop around it that calls, or zero.
     calling_loops: Vec<u32>,
-    editor: Editor,
 }
 
 fn pin(operand: &Operand) -> Option<PReg> {
@@ -137,6 +135,11 @@ impl Unpinning {
         index
     }
 
+    fn is_torn(&mut self, vreg: VReg) -> bool {
+        let root = self.root(vreg);
+        self.webs[root].is_torn()
+    }
+
     fn join_webs(&mut self, program: &Program) {
         for (index, block) in program.blocks.iter().enumerate().filter(|(_, b)| b.args.len > 0) {
             let params = program.blocks[program.succs(index)[0].index()].params;
@@ -154,19 +157,26 @@ impl Unpinning {
     }
 
     fn add_transfers(&mut self, program: &mut Program) {
-        let mut editor = std::mem::take(&mut self.editor);
+        let (positions, mut editor) = (0..program.groups.len() - 1, program.edit());
         // The values that arrived last, each with the operand by which it did.
         let mut arrivals = SmallVec::<[(VReg, Operand); 8]>::new();
-        editor.rewrite(program, |editor, program, _, at| {
+        for at in positions {
+            let (kind, _, operands) = editor.group(at);
+            if !operands.iter().any(|it| pin(it).is_some() && self.is_torn(it.vreg())) {
+                if kind != GroupKind::Plain {
+                    arrivals.clear();
+                }
+                continue;
+            }
+            editor.copy_until(program, at);
             let (kind, insts, operands) = editor.group(at);
-            let transfer = [Lowered { inst: op::transfer(), trap: 0, ..insts[0] }];
+            let transfer = Lowered::of(op::transfer(), insts[0].origin);
             let known = arrivals.len();
             for operand in &mut *operands {
                 let (Some(reg), value) = (pin(operand), operand.vreg()) else { continue };
-                let root = self.root(value);
                 let is_use = operand.kind() == OperandKind::Use;
                 // Nothing can follow a branch.
-                if !self.webs[root].is_torn() || (kind.branches() && !is_use) {
+                if !self.is_torn(value) || (kind.branches() && !is_use) {
                     continue;
                 }
                 let still_there =
@@ -179,19 +189,19 @@ impl Unpinning {
                     arrivals.push((value, *operand));
                 } else if still_there.is_none() {
                     let operands = [Operand::reg_fixed_def(short, reg), Operand::any_use(value)];
-                    program.append(GroupKind::Plain, &transfer, &operands);
+                    program.append(transfer, operands);
                 }
             }
-            program.append(kind, insts, operands);
             for &(value, by) in &arrivals[known..] {
+                editor.copy_until(program, at + 1);
                 let from =
                     Operand::new(by.vreg(), by.constraint(), OperandKind::Use, OperandPos::Early);
-                program.append(GroupKind::Plain, &transfer, &[Operand::any_def(value), from]);
+                program.append(transfer, [Operand::any_def(value), from]);
             }
             if kind != GroupKind::Plain {
                 arrivals.drain(..known);
             }
-        });
-        self.editor = editor;
+        }
+        editor.finish(program);
     }
 }

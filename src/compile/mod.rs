@@ -1,9 +1,12 @@
 //! The pipeline.
 
+mod module;
+
 use crate::fold::{Folder, Needs};
 use crate::ir::{Attributes, Function, Signature};
 use crate::machine::{
-    Allocator, Backend, Delaying, Emission, Flow, Hoisting, Lowering, Program, Stowing,
+    Allocator, Backend, Carrying, Delaying, Emission, Flow, Fusing, Hoisting, Lowering, Program,
+    Stowing,
 };
 use crate::report::{Report, Stage};
 use crate::target::backend::with_backend;
@@ -37,6 +40,7 @@ pub struct Context {
     flow: Flow,
     delaying: Delaying,
     hoisting: Hoisting,
+    fusing: Fusing,
     stowing: Stowing,
     program: Program,
     /// Made on first use, since a GPU has its own.
@@ -44,6 +48,12 @@ pub struct Context {
     emission: Emission,
     #[cfg(feature = "amdgpu")]
     gpu: crate::target::amdgpu::Compiler,
+}
+
+impl std::fmt::Debug for Context {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Context").field("target", &self.target).finish_non_exhaustive()
+    }
 }
 
 impl Context {
@@ -60,6 +70,7 @@ impl Context {
             flow: Flow::default(),
             delaying: Delaying::default(),
             hoisting: Hoisting::default(),
+            fusing: Fusing::default(),
             stowing: Stowing::default(),
             program: Program::default(),
             allocator: None,
@@ -79,7 +90,7 @@ impl Context {
         code.map_err(|error| func.blame(error))
     }
 
-    fn run<T: Backend>(&mut self, func: &Function, target: &Target) -> Result<Code> {
+    fn run<T: Carrying>(&mut self, func: &Function, target: &Target) -> Result<Code> {
         self.run_folds::<T>(func, *target, true)?;
         let Self { options, report, folded, program, .. } = self;
         report.finished(Stage::Fold);
@@ -87,20 +98,27 @@ impl Context {
         self.lowering.run::<T>(folded, program, *target, options, report)?;
         report.finished(Stage::Lower);
 
-        if options.opt_level == OptLevel::Speed {
+        let is_optimising = options.opt_level == OptLevel::Speed;
+        if is_optimising {
             self.flow.compute(folded, &self.lowering, program);
             self.delaying.run::<T>(folded, &mut self.flow, program);
             self.hoisting.run::<T>((folded, &self.flow, program), *target, options, report);
-            self.stowing.run::<T>((folded, &self.flow, program), options);
         }
         report.finished(Stage::Hoist);
 
+        // Tuples say for themselves where their values should be.
+        if is_optimising && !folded.has_intrinsics {
+            self.fusing.run::<T>(program);
+            self.stowing.run::<T>((folded, &self.flow, program), options);
+        }
         if folded.has_intrinsics {
             crate::machine::tuples::plan::<T>(program, options.opt_level)?;
             if options.explain {
                 crate::machine::tuples::explain_moves::<T>(folded, program, report);
             }
         }
+        report.finished(Stage::Prepare);
+
         let allocation =
             self.allocator.get_or_insert_with(Allocator::new::<T>).run::<T>(program, options)?;
         report.finished(Stage::Allocate);

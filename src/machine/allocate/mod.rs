@@ -1,14 +1,22 @@
-//! Runs regalloc2.
+//! Runs regalloc2, and shapes the program to suit it.
 
-use super::unpin::Unpinning;
+mod fuse;
+mod straight;
+mod unpin;
+
+pub(crate) use fuse::{Carrying, Fusing};
+
+use super::program::Group;
 use super::{Backend, Program, register_set};
-use crate::regalloc::Regalloc;
+use crate::regalloc::{self, Regalloc};
 use crate::{OptLevel, Options, Result};
 use regalloc2::{Algorithm, MachineEnv, Output, PReg, PRegSet, RegClass};
+use unpin::Unpinning;
 
 pub(crate) struct Allocator {
     regalloc: Regalloc,
     unpinning: Unpinning,
+    stretches: straight::Stretches,
     /// With every register, with all but the frame pointer, and with only the caller-saved ones.
     /// The second three are for a function that keeps scalable registers.
     environments: [[MachineEnv; 3]; 2],
@@ -30,7 +38,12 @@ impl Allocator {
                 fixed_stack_slots: Vec::new(),
             })
         });
-        Self { regalloc: Regalloc::default(), unpinning: Unpinning::default(), environments }
+        Self {
+            regalloc: Regalloc::default(),
+            unpinning: Unpinning::default(),
+            stretches: Default::default(),
+            environments,
+        }
     }
 
     pub fn run<T: Backend>(&mut self, program: &mut Program, options: &Options) -> Result<&Output> {
@@ -48,15 +61,26 @@ impl Allocator {
         let environment = adjusted.as_ref().unwrap_or(environment);
         let kept = environment.non_preferred_regs_by_class.into_iter();
         program.throw_clobbers = kept.fold(program.call_clobbers, |all, class| all | class);
-        let algorithm = match options.opt_level {
-            OptLevel::Quick => Algorithm::Fastalloc,
-            OptLevel::Speed => Algorithm::Ion,
-        };
         if options.opt_level == OptLevel::Speed {
             self.unpinning.run(program);
         }
-        self.regalloc.run(program, environment, algorithm, options)
+        if options.opt_level == OptLevel::Speed || is_wide(program) {
+            return self.regalloc.run(program, environment, Algorithm::Ion, options);
+        }
+        let view = self.stretches.view(program);
+        let output =
+            self.regalloc.run_unchecked(&view, environment, Algorithm::Fastalloc, false)?;
+        straight::move_past_branches(program, &mut output.edits);
+        regalloc::check(program, environment, output, options)
     }
+}
+
+/// At every instruction, Fastalloc clears a word for each operand of the widest. With enough of both,
+/// Ion is quicker.
+fn is_wide(program: &Program) -> bool {
+    const WIDE: u32 = 4096;
+    let is_wide = |[a, b]: &[Group; 2]| b.first_operand - a.first_operand > WIDE;
+    program.groups.len() > WIDE as usize && program.groups.array_windows().any(is_wide)
 }
 
 /// The environment with some registers as a last resort and without the `pinned` one, if that
