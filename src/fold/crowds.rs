@@ -33,22 +33,24 @@ pub(super) fn find(func: &Function) -> Vec<Value> {
     let mut lives = vec![Life::default(); func.nodes.len()];
     let mut allowed = FREE_STEPS;
     for block in func.block_ids() {
-        for node in func.body(block).map(|inst| func.node(inst)) {
-            let listed = lists(func, node).flat_map(|list| func.values(list));
-            for &value in node.args().iter().chain(listed) {
-                allowed += BLOCKS_PER_USE;
-                let source = func.node(value);
-                if source.block != block && source.op.effect() != Effect::Rebuilt {
-                    let life = &mut lives[value.index()];
-                    *life = Life { uses: life.uses + 1, end: block.0 };
-                }
+        let mut note = |values: &[Value]| {
+            allowed += BLOCKS_PER_USE * values.len() as u64;
+            for &value in values {
+                let (source, life) = (func.node(value), &mut lives[value.index()]);
+                let is_far = (source.block != block) & (source.op.effect() != Effect::Rebuilt);
+                *life = Life { uses: life.uses + u32::from(is_far), end: block.0 };
             }
-        }
+        };
+        func.body(block).map(|inst| func.node(inst)).for_each(|node| {
+            note(node.args());
+            note(func.listed(node));
+        });
+        func.edges_from(block).iter().for_each(|edge| note(func.values(edge.args)));
     }
 
     let (mut loops, mut steps, mut idle) = (Loops::new(func), 0, Vec::new());
     for block in func.block_ids().rev() {
-        for value in defined_in(func, block).filter(|value| lives[value.index()].uses > 0) {
+        defined_in(func, block).filter(|value| lives[value.index()].uses > 0).for_each(|value| {
             let Life { uses, end } = lives[value.index()];
             let length = u64::from(loops.extend(end) - block.0);
             // A long vector becomes many registers.
@@ -56,7 +58,7 @@ pub(super) fn find(func: &Function) -> Vec<Value> {
             if length > BLOCKS_PER_USE * u64::from(uses) {
                 idle.push(value);
             }
-        }
+        });
         loops.admit(block);
     }
     if steps > allowed { idle } else { Vec::new() }

@@ -107,12 +107,15 @@ impl Function {
     }
 
     /// Everything that the instruction names must belong to this function.
+    #[inline]
     fn verify_references(&self, node: &Node) -> Result<()> {
         let edges = if node.op.is_branch() { self.edges_from(node.block) } else { &[] };
-        for &value in self.operands(node) {
-            let known = self.nodes.get(value.index()).is_some_and(|node| node.ty != Type::VOID);
-            require!(known, "an operand is not a value of this function");
-        }
+        let is_known =
+            |value: Value| self.nodes.get(value.index()).is_some_and(|it| it.ty != Type::VOID);
+        require!(
+            self.find_operand(node, |value| !is_known(value)).is_none(),
+            "an operand is not a value of this function"
+        );
         for edge in edges {
             require!(
                 edge.to.index() < self.blocks.len(),
@@ -153,6 +156,9 @@ impl Function {
         }
         for (slot, &arg) in info.operands().zip(&node.args) {
             let found = self.ty(arg);
+            if slot == Slot::Controlling && found == ty {
+                continue;
+            }
             let (fits, kind, bound) = match slot {
                 Slot::AnyInt => (found.is_int(), "an integer", None),
                 Slot::AnyFloat => (found.is_float(), "a float", None),
@@ -279,11 +285,13 @@ impl Function {
         Ok(())
     }
 
-    /// Every value that a placed instruction reads, on its edges too.
-    fn operands<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Value> {
+    /// The first `faulty` value that a placed instruction reads, on its edges too.
+    #[inline]
+    fn find_operand(&self, node: &Node, faulty: impl Fn(Value) -> bool) -> Option<Value> {
+        let find = |values: &[Value]| values.iter().copied().find(|&value| faulty(value));
         let edges = if node.op.is_branch() { self.edges_from(node.block) } else { &[] };
-        let passed = edges.iter().flat_map(|edge| self.values(edge.args));
-        node.args().iter().chain(self.listed(node)).chain(passed)
+        let passed = || edges.iter().find_map(|edge| find(self.values(edge.args)));
+        find(node.args()).or_else(|| find(self.listed(node))).or_else(passed)
     }
 
     fn verify_dominance(&self) -> Result<()> {
@@ -297,20 +305,17 @@ impl Function {
             let passing = || tried.into_iter().flatten().flat_map(|inst| self.results(inst));
             passing().for_each(|value| defined[value.index()] = true);
             for inst in self.body(block) {
-                for &value in self.operands(self.node(inst)) {
-                    let home = self.node(value).block;
-                    let above = cfg.rank(home);
-                    if !defined[value.index()]
-                        || above == NONE
-                        || !cfg.dominates(above, rank as u32)
-                    {
-                        let (value, home) = (self.value_name(value), self.block_name(home));
-                        let message =
-                            format!("{value} is defined in {home}, and does not dominate this use");
-                        let help =
-                            "define it on every path to here, or pass it as a block argument";
-                        return Err(self.blame_inst(inst, Error::invalid(message).help(help)));
-                    }
+                let is_there = |value: Value| {
+                    let above = cfg.rank(self.node(value).block);
+                    defined[value.index()] && above != NONE && cfg.dominates(above, rank as u32)
+                };
+                if let Some(value) = self.find_operand(self.node(inst), |value| !is_there(value)) {
+                    let (home, value) =
+                        (self.block_name(self.node(value).block), self.value_name(value));
+                    let message =
+                        format!("{value} is defined in {home}, and does not dominate this use");
+                    let help = "define it on every path to here, or pass it as a block argument";
+                    return Err(self.blame_inst(inst, Error::invalid(message).help(help)));
                 }
                 self.results(inst).for_each(|result| defined[result.index()] = true);
             }
