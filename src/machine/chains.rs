@@ -31,7 +31,7 @@ impl Chains {
         let alone = |other_end| Link { previous: NONE, next: NONE, other_end, taken: false };
         self.links.clear();
         self.links.extend((0..placed.len() as u32).map(alone));
-        if program.blocks[0].frequency == 0.0 {
+        if !program.is_weighed() {
             return;
         }
         self.list_edges(program, placed);

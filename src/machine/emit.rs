@@ -268,9 +268,8 @@ impl<T: Backend> Emitter<'_, T> {
                 self.edit(*from, *to);
                 edits = rest;
             }
-            let [start, end] = [group, group + 1].map(|at| self.program.groups[at].first_operand);
             let (mut allocations, mut result) =
-                (&allocation.allocs[start as usize..end as usize], 0);
+                (&allocation.allocs[self.program.operand_range(group)], 0);
             for lowered in self.program.group_insts(group) {
                 let mut inst = lowered.inst;
                 let in_slot = self.apply(&mut inst, lowered, &mut allocations, &mut result);

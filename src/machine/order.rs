@@ -50,7 +50,7 @@ impl Order {
                     let edits = &edits[edit..edits_end];
                     if only_jumps && edits.is_empty() {
                         to
-                    } else if modes.is_empty() {
+                    } else if modes.is_empty() && program.is_weighed() {
                         self.twins
                             .find((program, allocation), index, edits, to)
                             .unwrap_or(index as u32)

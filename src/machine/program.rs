@@ -97,7 +97,6 @@ pub(crate) enum GroupKind {
     /// Enters or leaves streaming mode, which zeroes all but the integer registers.
     ModeChange,
     /// Calls a routine that keeps nearly every register.
-    #[allow(dead_code, reason = "not every target has one")]
     Support,
     Branch,
     Exit,
@@ -216,6 +215,18 @@ impl Program {
     pub fn group_insts(&self, group: usize) -> &[Lowered] {
         &self.insts
             [self.groups[group].first_inst as usize..self.groups[group + 1].first_inst as usize]
+    }
+
+    /// Where a group's operands are, and so their allocations too.
+    #[inline]
+    pub fn operand_range(&self, group: usize) -> Range<usize> {
+        let both = &self.groups[group..group + 2];
+        both[0].first_operand as usize..both[1].first_operand as usize
+    }
+
+    /// Whether blocks have frequencies, which is only at `-O2`.
+    pub fn is_weighed(&self) -> bool {
+        self.blocks[0].frequency > 0.0
     }
 
     /// The operands of all a block's groups.
@@ -352,8 +363,7 @@ impl regalloc2::Function for Program {
 
     #[inline]
     fn inst_operands(&self, group: regalloc2::Inst) -> &[Operand] {
-        let both = &self.groups[group.index()..group.index() + 2];
-        &self.operands[both[0].first_operand as usize..both[1].first_operand as usize]
+        &self.operands[self.operand_range(group.index())]
     }
 
     #[inline(always)]

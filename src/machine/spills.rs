@@ -1,6 +1,6 @@
 //! Lays out the spill slots. regalloc2 makes each as large as a register, but one that is only ever
 //! recorded, and never loaded, need be no larger than the values that the records name. In a
-//! large frame those that are named most go first, where their offsets take the fewest bytes.
+//! large frame at `-O2`, those that are named most go first, where their offsets take the fewest bytes.
 
 use super::sites::Recorded;
 use super::{Access, Program, op};
@@ -21,7 +21,7 @@ pub(super) struct Spills {
 impl Spills {
     pub fn new(program: &Program, allocation: &Output) -> Self {
         let count = allocation.num_spillslots;
-        if program.recorded.is_empty() && count > FEW {
+        if program.recorded.is_empty() && count > FEW && program.is_weighed() {
             return Self::by_mentions(program, allocation);
         }
         if program.recorded.is_empty() || program.frame.widest.iter().any(|&bytes| bytes > 8) {

@@ -3,6 +3,7 @@
 mod fuse;
 mod straight;
 mod unpin;
+mod webs;
 
 pub(crate) use fuse::{Carrying, Fusing};
 

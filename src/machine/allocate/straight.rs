@@ -8,6 +8,7 @@
 
 use super::super::program::{GroupKind, MachineBlock};
 use super::super::{Program, op};
+use super::webs::Webs;
 use regalloc2::{Block, Edit, Function, Inst, InstPosition, InstRange};
 use regalloc2::{Operand, OperandKind, PRegSet, ProgPoint, RegClass, VReg};
 
@@ -28,6 +29,7 @@ pub(super) struct Stretches {
     of_block: Vec<Block>,
     /// For each group, whether it is a jump that passes arguments.
     passes: Vec<bool>,
+    webs: Webs,
 }
 
 pub(super) struct View<'a> {
@@ -76,6 +78,7 @@ impl Stretches {
             self.passes[program.blocks[stretch.last].groups.range().end - 1] = true;
             stretch.succ = Some(self.of_block[program.succs(stretch.last)[0].index()]);
         }
+        self.webs.compute(program);
         View { program, stretches: self }
     }
 }
@@ -128,7 +131,7 @@ impl Function for View<'_> {
 
     #[inline]
     fn block_params(&self, block: Block) -> &[VReg] {
-        self.program.params(&self.program.blocks[self.at(block).first])
+        &self.stretches.webs.vreg_pool[self.program.blocks[self.at(block).first].params.range()]
     }
 
     fn is_ret(&self, group: Inst) -> bool {
@@ -142,12 +145,12 @@ impl Function for View<'_> {
 
     #[inline]
     fn branch_blockparams(&self, block: Block, _: Inst, _: usize) -> &[VReg] {
-        self.program.args(&self.program.blocks[self.at(block).last])
+        &self.stretches.webs.vreg_pool[self.program.blocks[self.at(block).last].args.range()]
     }
 
     #[inline]
     fn inst_operands(&self, group: Inst) -> &[Operand] {
-        self.program.inst_operands(group)
+        &self.stretches.webs.operands[self.program.operand_range(group.index())]
     }
 
     #[inline]
