@@ -40,9 +40,6 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("internals", &["target::backend", "interpret"]),
 ];
 
-/// What may be named from beneath.
-const EXCEPTIONS: &[&str] = &["internals::Sample", "target::backend::Decoded"];
-
 /// A file's text without its comments and its unit tests. In a module within the file, `super` is
 /// the file's own `self`.
 fn code_of(file: &Path) -> String {
@@ -129,7 +126,7 @@ fn imports_run_one_way() {
         }
         for path in imports(&module, &code_of(&file)) {
             let used = part_of(exported.get(path.split("::").next().unwrap()).unwrap_or(&path));
-            if !allowed[part_of(&module)].contains(used) && !EXCEPTIONS.contains(&&*path) {
+            if !allowed[part_of(&module)].contains(used) {
                 faults.insert(format!("`{module}` uses `{path}`"));
             }
         }

@@ -148,7 +148,6 @@ fn find_preds(program: &mut Program) {
 }
 
 /// A branch may do the work of an instruction before it, to use the flags that that sets.
-#[cfg_attr(not(feature = "aarch64"), allow(dead_code))]
 impl<T: Backend> Lower<'_, T> {
     pub fn can_take_over(&mut self, value: Value, users: u32) -> bool {
         self.inst == self.func.terminator(self.func.node(value).block)

@@ -163,7 +163,6 @@ impl Buffer {
     }
 
     /// The same for sixteen bytes.
-    #[allow(dead_code)]
     pub fn wide_constant(&mut self, halves: [u64; 2]) -> Label {
         if let Some(&label) = self.wide_constant_labels.get(&halves) {
             return label;

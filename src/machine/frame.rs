@@ -34,9 +34,7 @@ pub(crate) struct Frame {
     /// For each class, the most bytes that a value in its registers has.
     pub widest: [u32; 3],
     /// The scalable registers to save, and where, from `Reg::INCOMING`. They count as locals.
-    #[allow(dead_code, reason = "not every target has them")]
     pub kept_whole: ([u32; 3], i32),
-    #[allow(dead_code, reason = "not every target has modes")]
     pub changes_mode: bool,
     /// Whether `stack_alloc` moves the stack pointer.
     pub(super) dynamic: bool,

@@ -174,7 +174,6 @@ impl<T: Backend> Lower<'_, T> {
     }
 
     /// Promises a register for `value` in another form, which is made once, where the value is.
-    #[allow(dead_code)]
     pub fn second_form(&mut self, value: Value) -> Reg {
         if let Some(&promised) = self.state.second_forms.get(&value) {
             return promised;
@@ -185,7 +184,6 @@ impl<T: Backend> Lower<'_, T> {
     }
 
     /// Whether a block lists the instruction that gives `value`, so that it can have a second form.
-    #[allow(dead_code)]
     pub fn has_own_place(&mut self, value: Value) -> bool {
         matches!(self.func.node(value).op.effect(), Effect::Pure | Effect::Load)
     }

@@ -22,7 +22,6 @@ impl Inst {
 
     /// The same instruction with its label at `distance`. `rows` is its table.
     #[inline]
-    #[allow(dead_code, reason = "x86-64 has no need of it")]
     pub fn to(mut self, rows: &[Row], distance: i32) -> Self {
         if let Some(index) = rows[usize::from(self.op)].label {
             self.args[index] = distance;
@@ -73,7 +72,6 @@ pub(crate) struct Row {
 }
 
 #[derive(Clone, Copy)]
-#[allow(dead_code, reason = "no one target has every kind")]
 pub(crate) enum Constraint {
     /// The register of the old value, which is an extra argument after the row's own.
     Reuse,
@@ -101,7 +99,6 @@ pub(crate) enum Piece {
     Arg(usize, Show),
 }
 
-#[allow(dead_code, reason = "no one target has every kind")]
 pub(crate) enum Show {
     Decimal,
     Label,

@@ -2,7 +2,7 @@
 
 use super::link::Link;
 use super::{Arch, Target};
-pub(crate) use crate::machine::Decoded;
+use crate::machine::Decoded;
 use crate::machine::{Backend, Calling};
 
 /// Evaluates `$body` with the type `$T` standing for the backend of `$arch`.

@@ -1,7 +1,7 @@
 //! From bytes to an instruction, for printing. A reading counts only if it encodes to those bytes.
 
 use super::*;
-use crate::target::backend::Decoded;
+use crate::machine::Decoded;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 

@@ -1,8 +1,8 @@
 //! Instructions in AT&T's syntax, as LLVM writes it.
 
 use super::*;
+use crate::machine::Decoded;
 use crate::machine::op::join;
-use crate::target::backend::Decoded;
 
 const CONDITIONS: [&str; 16] =
     ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"];

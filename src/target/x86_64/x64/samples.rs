@@ -1,8 +1,8 @@
 //! Random instructions, for holding the table against other tools.
 
 use super::*;
-use crate::internals::Sample;
-use crate::target::backend::Decoded;
+use crate::machine::Decoded;
+use crate::target::sample::Sample;
 use crate::{Error, Result};
 
 /// `count` samples of each member of each row at each size. A label is written `.+distance`.
