@@ -24,7 +24,8 @@ pub fn trials() -> Vec<Trial> {
     trials.extend([
         with_llvm("code_object::odd_names", "llvm-mc", move |llvm| agrees(llvm, &odd.concat())),
         with_llvm("code_object::empty", "llvm-mc", |llvm| agrees(llvm, "")),
-        with_llvm("code_object::data", "llvm-mc", data),
+        with_llvm("code_object::data", "llvm-mc", |llvm| data(llvm, DATA)),
+        with_llvm("code_object::zeros", "llvm-mc", zeros),
         support::trial("code_object::readelf", [support::llvm("llvm-readelf")], |[it]| {
             readelf(&it)
         }),
@@ -94,8 +95,8 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %index) {
 ";
 
 /// A linker places data elsewhere, so here it is the results that must agree.
-fn data(llvm: &Llvm) -> Result {
-    let object = compile(&read(DATA)?, OptLevel::Speed)?;
+fn data(llvm: &Llvm, text: &str) -> Result {
+    let object = compile(&read(text)?, OptLevel::Speed)?;
     for bytes in [object.elf()?, llvm.build(&object.assembly()?)?] {
         let (mut emulator, mut out) = (Emulator::load(&bytes)?, [0; 4]);
         for expected in [0, 50, 100] {
@@ -105,6 +106,16 @@ fn data(llvm: &Llvm) -> Result {
         }
     }
     Ok(())
+}
+
+/// The total is the last word of 4 MiB, which the file does not hold.
+fn zeros(llvm: &Llvm) -> Result {
+    let last = "getelementptr (i32, ptr addrspace(1) @total, i64 1048575),";
+    let text = DATA.replace("@total,", last);
+    let text = text.replace("global i32 0", "global [1048576 x i32] zeroinitializer");
+    let len = compile(&read(&text)?, OptLevel::Speed)?.elf()?.len();
+    ensure(len < 1 << 14, format!("the file has {len} bytes"))?;
+    data(llvm, &text)
 }
 
 /// LLVM's reader finds the symbols through the hash table, and has no warning.

@@ -1,4 +1,4 @@
-//! Gathers an object's sections into the three that a loader maps, and fills in their references.
+//! Gathers an object's sections into the four that a loader maps, and fills in their references.
 
 use super::describe::{self, DESCRIPTOR_BYTES, NOP, PADDING_WORDS};
 use crate::object::layout::{Layout, Place};
@@ -9,31 +9,35 @@ pub(super) const PAGE: u64 = 4096;
 pub(super) const CONSTANTS: usize = 0;
 pub(super) const CODE: usize = 1;
 pub(super) const VARIABLES: usize = 2;
+/// The file holds only its size.
+pub(super) const ZEROS: usize = 3;
+/// Room for the dynamic table, which lies between the last two.
+const DYNAMIC_BYTES: u64 = 256;
 
 #[derive(Default)]
 pub(super) struct Part {
     /// Also its offset in the file.
     pub address: u64,
     pub align: u64,
+    size: u64,
     pub bytes: Vec<u8>,
 }
 
 impl Part {
     pub fn end(&self) -> u64 {
-        self.address + self.bytes.len() as u64
+        self.address + self.size
     }
 
     fn reserve(&mut self, size: u64, align: u32) -> Result<u64> {
-        let start = (self.bytes.len() as u64).next_multiple_of(align.into());
+        let start = self.size.next_multiple_of(align.into());
         limits::STORED.check(start + size)?;
-        self.bytes.resize((start + size) as usize, 0);
-        self.align = self.align.max(align.into());
+        (self.size, self.align) = (start + size, self.align.max(align.into()));
         Ok(start)
     }
 }
 
 pub(super) struct Image {
-    pub parts: [Part; 3],
+    pub parts: [Part; 4],
     /// The part of each of the layout's symbols, and its offset there.
     pub symbols: Vec<(usize, u64)>,
     /// Each address that the loader must adjust, and what it holds if the image is loaded at 0.
@@ -48,11 +52,12 @@ pub(super) fn descriptor_offset(kernel: usize) -> u64 {
 impl Image {
     /// Lays the parts out from the address `start`.
     pub fn new(layout: &Layout, start: u64) -> Result<Self> {
-        let mut parts: [Part; 3] = Default::default();
+        let mut parts: [Part; 4] = Default::default();
         parts[CONSTANTS].reserve(descriptor_offset(layout.functions.len()), 64)?;
         let mut place = |part: usize, size, align| Ok((part, parts[part].reserve(size, align)?));
         let sections = layout.sections.all.iter().map(|section| match section.flags {
             flags if flags.executable => place(CODE, section.size, section.align),
+            _ if section.is_blank() => place(ZEROS, section.size, section.align),
             flags if flags.writable => place(VARIABLES, section.size, section.align),
             _ => place(CONSTANTS, section.size, section.align),
         });
@@ -61,21 +66,27 @@ impl Image {
             Place::At { section, offset } => {
                 Ok((sections[section].0, sections[section].1.wrapping_add_signed(offset)))
             }
-            Place::Common { align } => place(VARIABLES, symbol.size, align),
+            Place::Common { align } => place(ZEROS, symbol.size, align),
             Place::Import => Err(Error::internal("a code object has an import")),
         });
         let symbols = symbols.collect::<Result<_>>()?;
-        parts[CODE].reserve(0, 4)?;
-        parts[CODE].bytes.extend(NOP.to_le_bytes().repeat(PADDING_WORDS));
+        let padding = NOP.to_le_bytes().repeat(PADDING_WORDS);
+        let code_end = parts[CODE].reserve(padding.len() as u64, 4)?;
 
         let mut end = start;
         for (index, part) in parts.iter_mut().enumerate() {
-            let least = if index == CONSTANTS { 1 } else { PAGE };
-            part.address = end.next_multiple_of(part.align.max(least));
+            let (gap, least) = match index {
+                CONSTANTS => (0, 1),
+                ZEROS => (DYNAMIC_BYTES, 1),
+                _ => (0, PAGE),
+            };
+            part.address = (end + gap).next_multiple_of(part.align.max(least));
             end = part.end();
         }
         limits::STORED.check(end)?;
+        parts[..ZEROS].iter_mut().for_each(|part| part.bytes = vec![0; part.size as usize]);
         let mut image = Self { parts, symbols, pointers: Vec::new() };
+        image.put((CODE, code_end), &padding);
         image.fill_code(layout)?;
         image.fill_data(layout);
         Ok(image)
@@ -113,7 +124,9 @@ impl Image {
     fn fill_data(&mut self, layout: &Layout) {
         for (placed, symbol) in layout.data.iter().filter_map(|it| Some((it, it.symbol?))) {
             let (part, start) = self.symbols[symbol];
-            self.put((part, start), &placed.data.bytes);
+            if part != ZEROS {
+                self.put((part, start), &placed.data.bytes);
+            }
             for (field, reach) in placed.data.references.iter().zip(&placed.reaches) {
                 let place = self.address(symbol) + field.offset;
                 let target = self.address(reach.symbol).wrapping_add_signed(field.addend);

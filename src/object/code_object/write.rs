@@ -1,7 +1,7 @@
 //! Writes the shared object. Whatever is loaded has its offset in the file as its address.
 
 use super::describe::{self, DESCRIPTOR_BYTES};
-use super::image::{self, CODE, CONSTANTS, Image, PAGE, VARIABLES};
+use super::image::{self, CODE, CONSTANTS, Image, PAGE, VARIABLES, ZEROS};
 use crate::gpu::metadata;
 use crate::ir::{Linkage, Name, Visibility};
 use crate::object::layout::{Class, Layout};
@@ -16,8 +16,8 @@ const HSA: elf::OsAbi = elf::OsAbi(64);
 const ABI_VERSION: u8 = 3;
 const RELATIVE64: elf::RelocationType = elf::RelocationType(13);
 const SEGMENTS: u32 = 5;
-/// Sections 1 to 3 are the parts of the image.
-const PARTS: [&[u8]; 3] = [b".rodata", b".text", b".data"];
+/// Sections 1 to 4 are the parts of the image.
+const PARTS: [&[u8]; 4] = [b".rodata", b".text", b".data", b".bss"];
 
 /// A dynamic symbol: its name, and the layout's symbol that it is, or is the descriptor of.
 struct Export {
@@ -48,7 +48,7 @@ pub(in crate::object) fn write(layout: &Layout) -> Result<Vec<u8>> {
     out.write_program_headers_placeholder(SEGMENTS);
 
     let (tables, image) = write_tables(&mut out, layout, &exports)?;
-    for part in &image.parts {
+    for part in &image.parts[..ZEROS] {
         out.pad_until(part.address);
         out.write(&part.bytes);
     }
@@ -56,12 +56,14 @@ pub(in crate::object) fn write(layout: &Layout) -> Result<Vec<u8>> {
     write_symbols(&mut out, layout, &image, &exports).map_err(failed)?;
     write_sections(&mut out, &image, &tables, dynamic.start).map_err(failed)?;
 
-    let ([constants, code, variables], read) = (&image.parts, elf::PF_R);
+    let ([constants, code, variables, zeros], read) = (&image.parts, elf::PF_R);
     let align = |part: usize| image.parts[part].align.max(PAGE);
+    let (stored, data_align) = (variables.address..dynamic.end, align(VARIABLES).max(zeros.align));
+    let data = segment(elf::PT_LOAD, read | elf::PF_W, stored, data_align);
     let segments = [
         segment(elf::PT_LOAD, read, 0..constants.end(), align(CONSTANTS)),
         segment(elf::PT_LOAD, read | elf::PF_X, code.address..code.end(), align(CODE)),
-        segment(elf::PT_LOAD, read | elf::PF_W, variables.address..dynamic.end, align(VARIABLES)),
+        ProgramHeader { p_memsz: zeros.end() - variables.address, ..data },
         segment(elf::PT_DYNAMIC, read | elf::PF_W, dynamic, 8),
         segment(elf::PT_NOTE, read, tables.note, 4),
     ];
@@ -218,10 +220,14 @@ fn write_sections(
     let [note, relocations] = [&b".note"[..], b".rela.dyn"].map(|name| out.add_section_name(name));
     out.write_shstrtab()?;
     out.write_null_section_header();
-    let flags = [elf::SHF_ALLOC, elf::SHF_EXECINSTR, elf::SHF_WRITE];
-    for ((part, name), flag) in image.parts.iter().zip(parts).zip(flags) {
-        let (name, range) = (out.section_name_offset(Some(name)), part.address..part.end());
-        out.write_section_header(&section(name, elf::SHT_PROGBITS, flag, range, part.align));
+    let flags = [elf::SHF_ALLOC, elf::SHF_EXECINSTR, elf::SHF_WRITE, elf::SHF_WRITE];
+    for (index, part) in image.parts.iter().enumerate() {
+        let (name, range) = (out.section_name_offset(Some(parts[index])), part.address..part.end());
+        let mut header = section(name, elf::SHT_PROGBITS, flags[index], range, part.align);
+        if index == ZEROS {
+            (header.sh_type, header.sh_offset) = (elf::SHT_NOBITS, dynamic);
+        }
+        out.write_section_header(&header);
     }
     let name = out.section_name_offset(Some(note));
     out.write_section_header(&section(name, elf::SHT_NOTE, elf::SHF_ALLOC, tables.note.clone(), 4));
