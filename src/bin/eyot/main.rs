@@ -19,6 +19,10 @@ use args::Command;
 use clap::Parser;
 use std::process::ExitCode;
 
+/// It asks for huge pages. With the system's, page faults take an eighth of a short compilation.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The error is a whole message, less the leading `error: `.
 type Result<T> = std::result::Result<T, String>;
 
