@@ -39,6 +39,8 @@ pub(super) struct Choice {
     covered: Vec<u32>,
     /// For each value, one more than the index of a loop or else zero, and its piece there.
     answers: Vec<(u32, u32)>,
+    /// For each choke, how often it runs; or zero, once its values fit.
+    reliefs: Vec<f32>,
     /// Pieces by their prices, as the bits of positive floats.
     queue: BinaryHeap<Reverse<(u32, u32)>>,
     /// Each loop's pieces: the block that would load them, the value, and the piece.
@@ -74,6 +76,8 @@ impl Stowing {
         self.join_webs(program, flow, class);
         self.count_costs(program, flow);
         self.list_chokes(flow);
+        self.choice.reliefs.clear();
+        self.choice.reliefs.extend(self.chokes.list.iter().map(|choke| choke.frequency));
         (0..self.choice.webs as u32).for_each(|web| self.offer(web));
         while let Some(Reverse((known, piece))) = self.choice.queue.pop() {
             match self.price(piece) {
@@ -251,8 +255,7 @@ impl Stowing {
     fn worth(&self, index: u32) -> [(f32, f32); 2] {
         let piece = &self.choice.pieces[index as usize];
         let chokes = self.choice.covered[piece.chokes.range()].iter();
-        let chokes = chokes.map(|&choke| &self.chokes.list[choke as usize]);
-        let relief = chokes.filter(|choke| choke.excess > 0).map(|choke| choke.frequency).sum();
+        let relief = chokes.map(|&choke| self.choice.reliefs[choke as usize]).sum();
         let inner = self.choice.inner(index).map(|inner| self.worth(inner)[1]);
         let own = (piece.cost, relief);
         [own, inner.fold(own, |(a, b), (cost, relief)| (a + cost, b + relief))]
@@ -277,7 +280,11 @@ impl Stowing {
         let piece = &mut self.choice.pieces[index as usize];
         piece.is_stowed = true;
         for &choke in &self.choice.covered[piece.chokes.range()] {
-            self.chokes.list[choke as usize].excess -= 1;
+            let excess = &mut self.chokes.list[choke as usize].excess;
+            *excess -= 1;
+            if *excess == 0 {
+                self.choice.reliefs[choke as usize] = 0.0;
+            }
         }
         let mut inner = piece.first_inner;
         while inner != NONE {
