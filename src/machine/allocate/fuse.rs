@@ -1,6 +1,6 @@
 //! Hides from the allocator each integer that only the very next instruction reads.
 //!
-//! About one value in three is such a *temporary*, and regalloc2 spends nearly as long on one as on
+//! About one value in four is such a *temporary*, and regalloc2 spends nearly as long on one as on
 //! any other. Its two groups become one. It travels in the register of the second's own result, or
 //! else in the target's [`Carrying::CARRIER`].
 //!
