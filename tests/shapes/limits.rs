@@ -44,7 +44,7 @@ const CASES: &[Case] = &[
         let setup = Setup { features: "+sve", ..Setup::new(Arch::Aarch64, OptLevel::Quick) };
         let func = function(|b, x| {
             let start = b.splat(Type::I64X2.scalable().expect("it can be"), x);
-            let last = (0..n.div_ceil(32)).fold(start, |product, _| b.imul(product, start));
+            let last = (0..n.div_ceil(32)).fold(start, |sum, _| b.iadd(sum, start));
             b.reduce_add(last)
         });
         setup.context().compile(&func?).map(drop)
@@ -123,8 +123,8 @@ const CASES: &[Case] = &[
     ("bytes of code", Slowly(4 << 24), |n| {
         let mut setup = Setup::new(Arch::Riscv64, OptLevel::Quick);
         setup.options.apply_clif_setting("bb_padding_log2_minus_one=25")?;
-        // It has two blocks of 16 MiB for each level, and one more.
-        let func = function(|b, x| nested_branches(b, x, n >> 25));
+        // It has three blocks of 16 MiB for each level, and one more.
+        let func = function(|b, x| nested_branches(b, x, n / (3 << 24)));
         setup.context().compile(&func?).map(drop)
     }),
     ("bytes of text", Never, |n| {
