@@ -194,7 +194,9 @@ fn control(t: &mut Table) {
         field("bit", Role::Number).scattered(&[(0, 5, 19), (5, 1, 31)]),
         // As hints these do nothing on processors that lack them, and any assembler takes them.
         choice("hint", "Hint", "Xpaclri=7=xpaclri Csdb=20=csdb Paciasp=25=paciasp Pacibsp=27=pacibsp \
-                                Autiasp=29=autiasp Autibsp=31=autibsp BtiC=34=bti_c BtiJ=36=bti_j").at(5, 6),
+                                Autiasp=29=autiasp Autibsp=31=autibsp \
+                                Pacia1716=8=pacia1716 Pacib1716=10=pacib1716 \
+                                Autia1716=12=autia1716 Autib1716=14=autib1716 BtiC=34=bti_c BtiJ=36=bti_j").at(5, 6),
     ]);
     t.views.push(("bit_size", "bit", custom("bit_size")));
     for (name, bits, syntax) in [

@@ -70,6 +70,11 @@ impl<T: Backend> Emitter<'_, T> {
         self.out.add_unwind(Unwind::Restored { register: dwarf::<T>(reg) });
     }
 
+    /// How far the CFA is above the stack pointer at entry.
+    pub fn popped_bytes(&self) -> i32 {
+        self.unwinding.at_entry
+    }
+
     pub fn note_signed(&mut self) {
         self.unwinding.signed ^= true;
         self.out.add_unwind(Unwind::ToggleSigned);

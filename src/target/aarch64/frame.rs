@@ -3,7 +3,7 @@
 use super::a64::{self, Hint, Step, Way};
 use super::streaming::emit::VG;
 use super::vectors::scalable;
-use super::{Aarch64, Emitter, FP, LR, SP, X};
+use super::{Aarch64, Emitter, FP, IP0, IP1, LR, SP, X};
 use crate::machine::{Access, Addressing, Direction, Frame, Framing, Inst};
 use crate::target::Feature;
 use regalloc2::{PReg, RegClass};
@@ -51,14 +51,35 @@ fn transfer_saved(e: &mut Emitter, way: Way) {
     }
 }
 
-/// The hints that sign and authenticate the return address, if this function does.
-fn signing(e: &Emitter) -> Option<[Hint; 2]> {
+fn signs_return_address(e: &Emitter) -> bool {
     let saves_link = e.frame.saved.contains(&PReg::new(LR as usize, RegClass::Int));
-    let signs = e.target.has(Feature::SignReturn) && (saves_link || e.target.has(Feature::SignAll));
-    signs.then(|| match e.target.has(Feature::SignKeyB) {
-        true => [Hint::Pacibsp, Hint::Autibsp],
-        false => [Hint::Paciasp, Hint::Autiasp],
-    })
+    e.target.has(Feature::SignReturn) && (saves_link || e.target.has(Feature::SignAll))
+}
+
+/// For key A and key B: the hint that works on x30 with the stack pointer, and on x17 with x16.
+type Hints = [(Hint, Hint); 2];
+const SIGN: Hints = [(Hint::Paciasp, Hint::Pacia1716), (Hint::Pacibsp, Hint::Pacib1716)];
+const AUTHENTICATE: Hints = [(Hint::Autiasp, Hint::Autia1716), (Hint::Autibsp, Hint::Autib1716)];
+
+/// Signs or authenticates the return address, with the stack pointer just below the tail room.
+///
+/// An unwinder authenticates with the stack pointer that the caller gets back. That is higher if
+/// there is tail room or the function pops its arguments, which must stay above the stack pointer.
+fn protect_return_address(e: &mut Emitter, hints: Hints) {
+    if !signs_return_address(e) {
+        return;
+    }
+    let (with_sp, with_x16) = hints[usize::from(e.target.has(Feature::SignKeyB))];
+    match e.frame.tail_room + e.popped_bytes() {
+        0 => e.put(a64::hint(with_sp)),
+        height => {
+            Aarch64::add_offset(e, IP0, SP, height);
+            e.put(a64::mov(X, IP1, LR));
+            e.put(a64::hint(with_x16));
+            e.put(a64::mov(X, LR, IP1));
+        }
+    }
+    e.note_signed();
 }
 
 impl Framing for Aarch64 {
@@ -80,13 +101,8 @@ impl Framing for Aarch64 {
     }
 
     fn prologue(e: &mut Emitter) {
-        // The signature depends on the stack pointer. Signing below the tail room lets a tail call
-        // authenticate without first leaving its arguments above the stack pointer.
         e.grow_stack_first(e.frame.tail_room);
-        if let Some([sign, _]) = signing(e) {
-            e.put(a64::hint(sign));
-            e.note_signed();
-        }
+        protect_return_address(e, SIGN);
         transfer_saved(e, Way::Store);
         if e.frame.frame_pointer {
             e.set_frame_pointer();
@@ -102,16 +118,13 @@ impl Framing for Aarch64 {
         }
         e.release_locals(0);
         transfer_saved(e, Way::Load);
-        if let Some([_, authenticate]) = signing(e) {
-            e.put(a64::hint(authenticate));
-            e.note_signed();
-        }
+        protect_return_address(e, AUTHENTICATE);
         e.move_sp(e.frame.tail_room + popped);
     }
 
     /// The function has a frame record, so the link register is free to strip a signature in.
     fn return_address(e: &mut Emitter, to: i32) {
-        let signed = signing(e).is_some();
+        let signed = signs_return_address(e);
         Self::access(e, Direction::Load, Access::U64, if signed { LR } else { to }, FP, 8);
         if signed {
             e.put(a64::hint(Hint::Xpaclri));
