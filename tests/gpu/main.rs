@@ -3,6 +3,8 @@
 mod bench;
 mod code_object;
 mod command;
+#[path = "../support/kernels/mod.rs"]
+mod generated;
 mod graphs;
 mod hip;
 mod kernels;

@@ -63,6 +63,21 @@ impl Constants {
 }
 
 fn float(ty: Type, rng: &mut Rng) -> Scalar {
+    let bits = match ty {
+        Type::F16 => [0x7c00, 0x8000, 0x3c00, 0x7bff, 1, rng.u128(..)][rng.usize(..12).min(5)],
+        // The same number as a double if that is a normal one, and perhaps a little more.
+        Type::F128 if rng.bool() => {
+            let double = usual_float(Type::F64, rng).bits();
+            let magnitude = ((double & u128::from(u64::MAX >> 1)) << 60) + (0x3c00 << 112);
+            double >> 63 << 127 | magnitude | rng.u128(..2)
+        }
+        Type::F128 => [0, 1 << 127, 0x7fff << 112, rng.u128(..)][rng.usize(..4)],
+        _ => return usual_float(ty, rng),
+    };
+    Scalar::from_bits(ty, bits)
+}
+
+fn usual_float(ty: Type, rng: &mut Rng) -> Scalar {
     let (largest, least) = match ty {
         Type::F32 => (f32::MAX.into(), f32::MIN_POSITIVE.into()),
         _ => (f64::MAX, f64::MIN_POSITIVE),

@@ -6,13 +6,15 @@
 pub mod pairs;
 pub mod sequences;
 
-use eyot::ir::{Builder, Function, Signature, Type, Value};
-use eyot::{Context, Fold, Interpreter, Options, Outcome, Target};
+use crate::case::{Call, Case};
+use eyot::ir::{Builder, FuncRef, Function, Linkage, Signature, Type, Value};
+use eyot::{Context, Fold, Options, Target};
 use libtest_mimic::Failed;
 
 /// Hashes so many bytes into a number, and fills them with noise that depends on the hash.
-const STIR: &str = "
-function %stir(i64, i64, i64) -> i64 {
+/// Each function has its own copy, whose name comes before this.
+const STIR: &str = "\
+(i64, i64, i64) -> i64 {
 block0(v0: i64, v1: i64, v2: i64):
     jump block1(v1, v2)
 
@@ -32,21 +34,11 @@ block2:
 }
 ";
 
-/// With the fold, with vector masking and without; then without the fold.
-const HEADER: &str = "test run
-target riscv64 has_v
-target aarch64 has_sve
-target aarch64
-target x86_64
-target x86_64 has_avx2
-set no_fold=masked_memory
-target riscv64 has_v
-";
-
 /// The slot of a function under test, which takes a seed.
 struct Memory {
     base: Value,
     bytes: i32,
+    stir: FuncRef,
 }
 
 impl Memory {
@@ -54,7 +46,8 @@ impl Memory {
     fn start(name: &str, bytes: i32) -> (Builder, Self, Value) {
         let mut b = Builder::new(name, Signature::new(&[Type::I64], &[Type::I64]));
         let slot = b.stack_slot(bytes as u32, 16);
-        let memory = Self { base: b.stack_addr(slot, 0), bytes };
+        let stir = b.callee(&format!("{name}_stir"), Signature::new(&[Type::I64; 3], &[Type::I64]));
+        let memory = Self { base: b.stack_addr(slot, 0), bytes, stir };
         let (seed, zero, size) =
             (b.param(0), b.iconst(Type::I32, 0), b.iconst(Type::I64, bytes.into()));
         let memset = Signature::new(&[Type::I64, Type::I32, Type::I64], &[Type::I64]);
@@ -65,19 +58,19 @@ impl Memory {
     }
 
     fn stir(&self, b: &mut Builder, hash: Value) -> Value {
-        let stir = b.callee("stir", Signature::new(&[Type::I64; 3], &[Type::I64]));
         let size = b.iconst(Type::I64, self.bytes.into());
-        b.call(stir, &[self.base, size, hash])[0]
+        b.call(self.stir, &[self.base, size, hash])[0]
     }
 }
 
-fn interpret(func: &Function, seed: i64) -> eyot::Result<i128> {
-    let mut program = eyot::clif::read(STIR)?;
-    program.push(func.clone());
-    match Interpreter::new(&program).call(func.name(), &[seed.into()])? {
-        Outcome::Returned(results) => Ok(results[0].signed()),
-        other => panic!("{other:?} in {func}"),
-    }
+/// The function with a call for each seed.
+fn case(func: &Function, seeds: &[i64]) -> eyot::Result<Case> {
+    let name = func.name();
+    let call = |&seed: &i64| Call::Run { function: name.to_owned(), args: vec![seed.into()] };
+    let mut case =
+        Case::read(&format!("function %{name}_stir{STIR}"), seeds.iter().map(call).collect())?;
+    case.module.add_function(func.clone(), Linkage::Export);
+    Ok(case)
 }
 
 fn context(with_fold: bool) -> eyot::Result<Context> {
@@ -90,17 +83,8 @@ fn context(with_fold: bool) -> eyot::Result<Context> {
 
 /// Holds `folded` against `func` in the interpreter.
 fn compare(func: &Function, folded: &Function, seeds: &[i64]) -> Result<(), Failed> {
-    for &seed in seeds {
-        if interpret(folded, seed)? != interpret(func, seed)? {
-            return Err(format!("given {seed},\n{func}\ndiffers from\n{folded}").into());
-        }
+    if case(folded, seeds)?.endings()? != case(func, seeds)?.endings()? {
+        return Err(format!("given one of {seeds:?},\n{func}\ndiffers from\n{folded}").into());
     }
     Ok(())
-}
-
-/// The function with a run line for each seed.
-fn with_run_lines(func: &Function, seeds: &[i64]) -> eyot::Result<String> {
-    let line =
-        |&seed| Ok(format!("; run: %{}({seed}) == {}\n", func.name(), interpret(func, seed)?));
-    Ok(format!("\n{func}{}", seeds.iter().map(line).collect::<eyot::Result<String>>()?))
 }

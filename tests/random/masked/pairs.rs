@@ -1,8 +1,19 @@
 //! For four lanes: every pair of constant masks, in every pairing, with every kind of pass-through.
 
-use super::{HEADER, Memory, STIR, compare, context, with_run_lines};
+use super::{Memory, case, compare, context};
 use eyot::ir::{Builder, Function, MemFlags, Type, Value};
 use libtest_mimic::Failed;
+
+/// With the fold, with vector masking and without; then without the fold.
+const HEADER: &str = "test run
+target riscv64 has_v
+target aarch64 has_sve
+target aarch64
+target x86_64
+target x86_64 has_avx2
+set no_fold=masked_memory
+target riscv64 has_v
+";
 
 /// Masks are numbered by their bits. This one more stands for an ordinary access.
 const ORDINARY: u8 = 16;
@@ -125,6 +136,6 @@ pub fn check_all() -> Result<(), Failed> {
 /// One share of them as machine code.
 pub fn filetest(seed: u64) -> eyot::Result<String> {
     let share = groups().skip(seed as usize % SHARES).step_by(SHARES);
-    let functions = share.map(|group| with_run_lines(&function(group)?, &[1]));
-    Ok([HEADER, STIR, &functions.collect::<eyot::Result<String>>()?].concat())
+    let functions = share.map(|group| case(&function(group)?, &[1])?.text());
+    Ok([HEADER, &functions.collect::<eyot::Result<String>>()?].concat())
 }

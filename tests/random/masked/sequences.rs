@@ -1,14 +1,14 @@
 //! Random sequences of accesses through pointers that may alias, with branches and loops, under
 //! masks that are built from each other.
 
-use super::{HEADER, Memory, STIR, compare, context, with_run_lines};
+use super::{Memory, compare, context};
+use crate::case::Case;
 use eyot::Fold;
 use eyot::ir::{Builder, Function, IntCC, MemFlags, Region, Type, Value, Variable};
 use fastrand::Rng;
 use libtest_mimic::Failed;
 
 const INTERPRETED: usize = 64;
-const COMPILED: usize = 8;
 const INPUTS: [i64; 4] = [1, 2, 3, 4];
 
 /// The size of the slot, in vectors. The last two are a region of their own.
@@ -46,7 +46,7 @@ struct Sequence<'a> {
 pub fn check(seed: u64) -> Result<(), Failed> {
     let (mut rng, mut context) = (Rng::with_seed(seed), context(true)?);
     for number in 0..INTERPRETED {
-        let func = function(number, number % 8 == 7, &mut rng)?;
+        let func = function(&format!("sequence_{number}"), number % 8 == 7, &mut rng)?;
         compare(&func, &context.fold(&func)?, &INPUTS)?;
     }
     match context.stats().fold_count(Fold::MaskedMemory) as usize {
@@ -55,20 +55,18 @@ pub fn check(seed: u64) -> Result<(), Failed> {
     }
 }
 
-/// A few as machine code.
-pub fn filetest(seed: u64) -> eyot::Result<String> {
-    let mut rng = Rng::with_seed(!seed);
-    let functions = (0..COMPILED).map(|n| with_run_lines(&function(n, false, &mut rng)?, &INPUTS));
-    Ok([HEADER, STIR, &functions.collect::<eyot::Result<String>>()?].concat())
+/// One to run as machine code.
+pub fn case(name: &str, scalable: bool, rng: &mut Rng) -> eyot::Result<Case> {
+    super::case(&function(name, scalable, rng)?, &INPUTS)
 }
 
-fn function(number: usize, scalable: bool, rng: &mut Rng) -> eyot::Result<Function> {
+fn function(name: &str, scalable: bool, rng: &mut Rng) -> eyot::Result<Function> {
     let (lane, lanes) =
         SHAPES[if rng.bool() { 0 } else { rng.usize(..5 - 2 * usize::from(scalable)) }];
     let [ty, mask_type] = [lane.by(lanes), Type::mask(lanes)]
         .map(|ty| if scalable { ty.and_then(Type::scalable) } else { ty }.unwrap());
     let size = ty.bytes() as i32 * if scalable { 2 } else { 1 };
-    let (mut b, memory, word) = Memory::start(&format!("sequence_{number}"), VECTORS * size);
+    let (mut b, memory, word) = Memory::start(name, VECTORS * size);
     let (sum, hash) = (b.variable(ty), b.variable(Type::I64));
     let scope = Scope { words: vec![word], ..Scope::default() };
     let mut this = Sequence { b, rng, memory, ty, mask_type, size, scope, sum, hash };

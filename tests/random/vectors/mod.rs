@@ -2,15 +2,16 @@
 //!
 //! A function does a few of them, and hashes the memory that it stores each result in, with the
 //! bytes around it. Its first argument is zero, which the compiler cannot know; its second stirs
-//! the operands. The bits of a computed NaN never reach the hash.
+//! the operands. The bits of a computed NaN never reach the hash. A kernel has no hash: it
+//! stores each result in its output.
 
+use crate::case::{Call, Case, Launch, ROW_WORDS};
 use crate::constants::Constants;
 use eyot::ir::{Scalar, Type};
-use eyot::{Interpreter, Outcome};
 use fastrand::Rng;
 
-const FUNCTIONS: usize = 14;
 const STEPS: usize = 7;
+const WORK_ITEMS: usize = 4;
 
 const INTS: [Type; 9] = {
     let [a, b, c, d] = [Type::I8, Type::I16, Type::I32, Type::I64];
@@ -28,8 +29,9 @@ const FIXED_ONLY: &str = "reduce_mul reduce_fmul reduce_fmul_ordered";
 /// Bytes around a stored vector, which must stay as they were.
 const MARGIN: u32 = 16;
 
-const HASH: &str = "
-function %hash(i64, i64, i64) -> i64 {
+/// A function, after its name.
+const HASH: &str = "\
+(i64, i64, i64) -> i64 {
 block0(v0: i64, v1: i64, v2: i64):
     jump block1(v0, v2)
 block1(v3: i64, v4: i64):
@@ -45,38 +47,59 @@ block2:
 }
 ";
 
-/// A filetest. The interpreter's `vscale` is that of 256 bits.
-pub fn filetest(seed: u64, scalable: bool) -> eyot::Result<String> {
-    let mut rng = Rng::with_seed(seed);
-    let mut text = "test optimize\ntest run\n".to_owned();
-    text += if seed % 4 == 3 { "set no_fold=simplify\n" } else { "" };
-    text += match scalable {
-        true => "target aarch64 has_sve vlen=256\n",
-        false if seed.is_multiple_of(2) => "target aarch64\ntarget riscv64 has_v\ntarget riscv64\n",
-        false => "target aarch64 has_sve\ntarget riscv64 has_v vlen=256\ntarget riscv64 has_zbb\n",
-    };
-    text += match seed % 3 {
-        _ if scalable => "",
-        2 => "target x86_64 has_avx\ntarget x86_64 has_avx2\n",
-        _ => "target x86_64\ntarget x86_64 has_avx2 has_fma\n",
-    };
-    text += HASH;
-    for number in 0..FUNCTIONS {
-        let name = format!("f{number}");
-        let body = Writer::function(&name, scalable, &mut rng);
-        let functions = eyot::clif::read(&format!("{HASH}{body}"))?;
-        text += &body;
-        for stir in [0, rng.i64(..)] {
-            match Interpreter::new(&functions).call(&name, &[0i64.into(), stir.into()])? {
-                Outcome::Returned(hash) => {
-                    text += &format!("; run: %{name}(0, {stir}) == {}\n", hash[0])
-                }
-                other => panic!("{name} ended as {other:?}"),
-            }
-        }
-    }
-    Ok(text)
+/// A function of fixed vectors, or of scalable ones. The interpreter's `vscale` is that of 256 bits.
+pub fn function(name: &str, scalable: bool, rng: &mut Rng) -> eyot::Result<Case> {
+    let stirs = [0, rng.i64(..)];
+    let Writer { callees, declarations, body, hash, .. } = Writer::write(name, scalable, None, rng);
+    let text = format!(
+        "function %{name}_hash{HASH}{callees}
+function %{name}(i64, i64) -> i64 {{
+    fn0 = %{name}_hash(i64, i64, i64) -> i64
+    fn1 = %Memset(i64, i32, i64)
+{declarations}block0(v0: i64, v1: i64):
+{body}    return {hash}
+}}
+"
+    );
+    let call =
+        |stir: i64| Call::Run { function: name.to_owned(), args: vec![0i64.into(), stir.into()] };
+    Case::read(&text, stirs.map(call).into())
 }
+
+/// What stirs the operands is the first input of a work-item's own row, or of the first row.
+pub fn kernel(name: &str, rng: &mut Rng) -> eyot::Result<Case> {
+    let (mut inputs, row) = (vec![0; WORK_ITEMS * ROW_WORDS], if rng.bool() { "v7" } else { "v3" });
+    inputs.iter_mut().step_by(ROW_WORDS).for_each(|stir| *stir = rng.u64(..) * rng.u64(..2));
+    let Writer { body, output_bytes, .. } = Writer::write(name, false, Some(8), rng);
+    let (row_bytes, output_bytes) = (8 * ROW_WORDS, output_bytes.unwrap_or_default() as usize);
+    let text = format!(
+        "function %{name}(i64 global, i64 global, i64) kernel {{
+block0(v2: i64, v3: i64, v0: i64):
+    v4 = intrinsic amdgcn.workitem.id.x()
+    v5 = uextend.i64 v4
+    v6 = imul_imm v5, {row_bytes}
+    v7 = iadd v3, v6
+    v1 = load.i64 {row}
+    v8 = imul_imm v5, {output_bytes}
+    v{OUTPUT} = iadd v2, v8
+{body}    return
+}}
+"
+    );
+    let launch = Launch {
+        kernel: name.to_owned(),
+        groups: 1,
+        size: WORK_ITEMS,
+        output_words: WORK_ITEMS * output_bytes / 8,
+        input_words: inputs.len(),
+        inputs,
+        values: vec![0i64.into()],
+    };
+    Case::read(&text, vec![Call::Launch(launch)])
+}
+
+/// The number of a work-item's output address, which is the last value of a kernel's first lines.
+const OUTPUT: u32 = 9;
 
 struct Writer<'a> {
     rng: &'a mut Rng,
@@ -91,6 +114,8 @@ struct Writer<'a> {
     label: u32,
     values: Vec<(Type, String)>,
     hash: String,
+    /// In a kernel, how much of a work-item's output is taken.
+    output_bytes: Option<u32>,
 }
 
 /// Appends an instruction with one result, and gives its name.
@@ -104,7 +129,7 @@ macro_rules! emit {
 mod steps;
 
 impl<'a> Writer<'a> {
-    fn function(name: &str, scalable: bool, rng: &'a mut Rng) -> String {
+    fn write(name: &str, scalable: bool, output_bytes: Option<u32>, rng: &'a mut Rng) -> Self {
         let lanes = if scalable { 2 << rng.u32(..5) } else { LENGTHS[rng.usize(..LENGTHS.len())] };
         let (constants, callees, declarations, body, values) = Default::default();
         let hash = "v0".to_owned();
@@ -116,18 +141,19 @@ impl<'a> Writer<'a> {
             callees,
             declarations,
             body,
-            label: 1,
+            label: OUTPUT,
             values,
             hash,
+            output_bytes,
         };
         for _ in 0..STEPS {
             writer.step(name);
         }
-        let Self { callees, declarations, body, hash, .. } = writer;
-        format!(
-            "{callees}\nfunction %{name}(i64, i64) -> i64 {{\n    fn0 = %hash(i64, i64, i64) -> i64\n    \
-             fn1 = %Memset(i64, i32, i64)\n{declarations}block0(v0: i64, v1: i64):\n{body}    return {hash}\n}}\n"
-        )
+        writer
+    }
+
+    fn is_kernel(&self) -> bool {
+        self.output_bytes.is_some()
     }
 
     fn label(&mut self) -> u32 {
@@ -167,7 +193,8 @@ impl<'a> Writer<'a> {
     fn vector_of(&mut self, lanes: &[Type]) -> Type {
         let lane = lanes[self.rng.usize(..lanes.len())];
         let rare = lane.bits() == 128 || lane == Type::F16;
-        if rare && (self.scalable || self.lanes > 9) {
+        let needs_library = lane.bits() == 128 && self.is_kernel();
+        if needs_library || (rare && (self.scalable || self.lanes > 9)) {
             self.vector_of(lanes)
         } else {
             self.vector(lane)
@@ -196,19 +223,7 @@ impl<'a> Writer<'a> {
 /// Operands.
 impl Writer<'_> {
     fn number(&mut self, lane: Type) -> u128 {
-        let double = self.constants.next(Type::F64, self.rng).bits();
-        match lane {
-            Type::F16 => [0x7c00, 0x8000, 0x3c00, 0x7bff, 1, self.rng.u128(..1 << 16)]
-                [self.rng.usize(..12).min(5)],
-            // The same number if it is a normal one, and perhaps a little more.
-            Type::F128 if self.rng.bool() => {
-                double >> 63 << 127
-                    | (((double & u128::from(u64::MAX >> 1)) << 60) + (0x3c00 << 112))
-                    | self.rng.u128(..2)
-            }
-            Type::F128 => [0, 1 << 127, 0x7fff << 112, self.rng.u128(..)][self.rng.usize(..4)],
-            _ => self.constants.next(lane, self.rng).bits(),
-        }
+        self.constants.next(lane, self.rng).bits()
     }
 
     fn vconst(&mut self, ty: Type, mut number: impl FnMut(&mut Self) -> u128) -> String {
@@ -319,10 +334,16 @@ impl Writer<'_> {
     /// A filled slot with room for a `ty`, between margins. Gives where the room and the slot start.
     fn slot(&mut self, ty: Type) -> (String, String) {
         let (slot, size) = (self.label(), self.slot_size(ty));
-        self.declarations += &format!("    ss{slot} = explicit_slot {size}\n");
-        let start = emit!(self, "stack_addr.i64 ss{slot}");
-        let (byte, len) = (emit!(self, "iconst.i32 0x3b"), emit!(self, "iconst.i64 {size}"));
-        self.line(format!("call fn1({start}, {byte}, {len})"));
+        let start = if let Some(taken) = self.output_bytes {
+            self.output_bytes = Some(taken + size);
+            emit!(self, "iadd_imm v{OUTPUT}, {taken}")
+        } else {
+            self.declarations += &format!("    ss{slot} = explicit_slot {size}\n");
+            let start = emit!(self, "stack_addr.i64 ss{slot}");
+            let (byte, len) = (emit!(self, "iconst.i32 0x3b"), emit!(self, "iconst.i64 {size}"));
+            self.line(format!("call fn1({start}, {byte}, {len})"));
+            start
+        };
         (emit!(self, "iadd_imm {start}, {}", self.rng.u32(1..=MARGIN)), start)
     }
 
@@ -331,6 +352,9 @@ impl Writer<'_> {
     }
 
     fn hash_slot(&mut self, ty: Type, start: &str) {
+        if self.is_kernel() {
+            return;
+        }
         let end = emit!(self, "iadd_imm {start}, {}", self.slot_size(ty));
         self.hash = emit!(self, "call fn0({start}, {end}, {})", self.hash);
     }

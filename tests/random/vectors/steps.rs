@@ -31,7 +31,7 @@ impl Writer<'_> {
     fn integers(&mut self) {
         let ty = self.vector_of(&INTS);
         let (x, y) = (self.operand(ty), self.operand(ty));
-        let result = match self.rng.u8(..14) {
+        let result = match self.rng.u8(..16) {
             0..=2 => emit!(self, "{} {x}", self.word(INT_UNARY)),
             3 if ty.lane_bits() > 8 => emit!(self, "bswap {x}"),
             4 if matches!(ty.lane_bits(), 16 | 32) => emit!(self, "sqmul_round_sat {x}, {y}"),
@@ -46,7 +46,7 @@ impl Writer<'_> {
                 };
                 emit!(self, "{} {x}, {amount}", self.word("ishl ushr sshr rotl rotr"))
             }
-            7 if !self.scalable || ty.lane_bits() >= 32 => {
+            7 | 9 | 10 if !self.scalable || ty.lane_bits() >= 32 => {
                 let (one, half) = (self.splat(ty, 1), emit!(self, "ushr_imm {y}, 1"));
                 let divisor = emit!(self, "umax {half}, {one}");
                 let op = self.word(if self.scalable {
@@ -135,7 +135,7 @@ impl Writer<'_> {
             false => INT_REDUCTIONS,
             true => {
                 "reduce_fmin reduce_fmax reduce_fmin_num reduce_fmax_num reduce_fadd reduce_fmul \
-                reduce_fadd_ordered reduce_fmul_ordered vany_true"
+                reduce_fadd_ordered reduce_fmul_ordered vany_true vall_true"
             }
         });
         let result = match op {
@@ -259,13 +259,23 @@ impl Writer<'_> {
         self.show(ty, loaded);
     }
 
+    /// An integer of any width, whose only ones may be in its upper half.
+    fn condition(&mut self) -> String {
+        match self.rng.u8(..5) {
+            0 => emit!(self, "iconcat v0, v1"),
+            1 => emit!(self, "ishl_imm v1, 32"),
+            2 => emit!(self, "ireduce.{} v1", self.word("i8 i16 i32")),
+            _ => self.word("v0 v1").to_owned(),
+        }
+    }
+
     fn selection(&mut self) {
         let ty = if self.rng.bool() { self.mask_type() } else { self.data_type() };
         let (x, y, mask) = (self.operand(ty), self.operand(ty), self.operand(self.mask_type()));
         let result = match self.rng.u8(..5) {
-            0 => emit!(self, "select {}, {x}, {y}", self.word("v0 v1")),
+            0 => emit!(self, "select {}, {x}, {y}", self.condition()),
             1 | 2 if ty.is_mask() => emit!(self, "{} {x}, {y}", self.word("band bor bxor")),
-            2 => emit!(self, "select_spectre_guard v1, {x}, {y}"),
+            2 => emit!(self, "select_spectre_guard {}, {x}, {y}", self.condition()),
             3 if ty.is_mask() => emit!(self, "bnot {x}"),
             1 => emit!(self, "bitselect {}, {x}, {y}", self.operand(ty)),
             _ => emit!(self, "vselect {mask}, {x}, {y}"),
@@ -281,6 +291,9 @@ impl Writer<'_> {
         self.line(format!(
             "brif v1, block{label}({x}), block{label}({y})\nblock{label}(v{label}: {ty}):"
         ));
+        if self.is_kernel() {
+            return self.show(ty, format!("v{label}"));
+        }
         let signature = format!("({other}, i64, {ty}, {ty}) -> {ty}, {other}");
         self.callees += &format!(
             "\nfunction %{name}_{label}{signature} {{\nblock0(v0: {other}, v1: i64, v2: {ty}, v3: {ty}):\n    return v3, v0\n}}\n"

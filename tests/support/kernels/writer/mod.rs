@@ -2,10 +2,10 @@
 
 mod sharing;
 
-use super::program::{Kind, PACKED, Program, Statement};
-use crate::TRIPLE;
-use crate::bench::{Body, PARAMETERS, SLOTS, Ty};
-use crate::operations::Operation;
+use super::body::{Body, PARAMETERS, ROWS};
+use super::operations::Operation;
+use super::outline::{Kind, PACKED, Program, Statement};
+use super::types::Ty;
 use fastrand::Rng;
 use std::sync::LazyLock;
 
@@ -25,20 +25,20 @@ struct Writer<'a> {
     depth: usize,
 }
 
-pub fn write(program: &Program) -> String {
+pub fn write(name: &str, program: &Program) -> String {
     let (body, rng, exits) = (Body::default(), Rng::with_seed(0), Vec::new());
     let mut writer = Writer { program, body, rng, labels: 0, exits, depth: 0 };
     writer.start();
     writer.statements(&program.body);
-    for index in (0..program.variables.len()).filter(|&it| program.variables[it].is_kept) {
+    for index in 0..program.variables.len() {
         let (ty, value) = writer.get_wide(index);
         writer.body.output(ty, &value, 16 * (index + 2), "%mine");
     }
     let (size, text) = (program.size, writer.body.text);
     format!(
-        "target triple = \"{TRIPLE}\"\n\
+        "target triple = \"amdgcn-amd-amdhsa\"\n\
          @shared = internal addrspace(3) global [{size} x <4 x i32>] poison, align 16\n\
-         define amdgpu_kernel void @random({PARAMETERS}) #0 {{\n{text}  ret void\n}}\n\
+         define amdgpu_kernel void @{name}({PARAMETERS}) #0 {{\n{text}  ret void\n}}\n\
          attributes #0 = {{ \"amdgpu-flat-work-group-size\"=\"1,{size}\" }}\n"
     )
 }
@@ -68,12 +68,8 @@ impl Writer<'_> {
         }
         for (index, variable) in variables.iter().enumerate() {
             let (ty, slot) = (variable.ty, if variable.is_uniform { "%group" } else { "%item" });
-            if variable.is_kept {
-                let value = self.body.input(in_memory(ty), 16 * (index % (SLOTS / 2)), slot);
-                self.set_wide(index, &value);
-            } else {
-                self.set(index, "zeroinitializer");
-            }
+            let value = self.body.input(in_memory(ty), index % (ROWS / 2), slot);
+            self.set_wide(index, &value);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Random calls among normal, streaming, compatible and locally streaming functions, against a
 //! scalar model of what each computes and of the mode that it should find itself in.
 
+use crate::case::{Call, Case};
 use fastrand::Rng;
 use std::fmt::Write;
 
@@ -77,15 +78,15 @@ fn evaluate(
     (x.wrapping_add(kept.0), y + kept.1)
 }
 
-fn write(program: &[Function], index: usize, has_sve: bool) -> String {
+fn write(name: &str, program: &[Function], index: usize, has_sve: bool) -> String {
     let func = &program[index];
     let scalable = has_sve || func.body() == Mode::Streaming;
-    let mut out = format!("\nfunction %f{index}{} {{\n", func.signature());
+    let mut out = format!("\nfunction %{name}_{index}{} {{\n", func.signature());
     out += if func.local { "locally_streaming\n" } else { "" };
     for (callee, other) in program[..index].iter().enumerate() {
         _ = writeln!(
             out,
-            "sig{callee} = {}\nfn{callee} = colocated %f{callee} sig{callee}",
+            "sig{callee} = {}\nfn{callee} = colocated %{name}_{callee} sig{callee}",
             other.signature()
         );
     }
@@ -162,8 +163,8 @@ fn write(program: &[Function], index: usize, has_sve: bool) -> String {
     out + &format!("jump block1(v{x}, v{y})\nblock1(v7: i64, v8: f64):\nreturn v7, v8\n}}\n")
 }
 
-pub fn filetest(seed: u64) -> String {
-    let (mut rng, has_sve) = (Rng::with_seed(seed), seed.is_multiple_of(2));
+/// The two vector lengths of the target must differ.
+pub fn program(name: &str, has_sve: bool, rng: &mut Rng) -> eyot::Result<Case> {
     let mut program = Vec::<Function>::new();
     for index in 0..FUNCTIONS {
         let interface =
@@ -181,21 +182,18 @@ pub fn filetest(seed: u64) -> String {
             10 => Step::Float,
             _ => Step::Integer,
         };
-        func.steps = (0..rng.usize(1..8)).map(|_| step(&mut rng)).collect();
+        func.steps = (0..rng.usize(1..8)).map(|_| step(rng)).collect();
         program.push(func);
     }
-    let target = format!(
-        "target aarch64 has_sme2{} vlen=256 svlen=512\n",
-        if has_sve { " has_sve" } else { "" }
-    );
-    let mut text = format!("test run\n{target}set no_fold=sme_modes\n{target}");
+    let (mut text, mut calls) = (String::new(), Vec::new());
     for (index, func) in program.iter().enumerate() {
-        text += &write(&program, index, has_sve);
+        text += &write(name, &program, index, has_sve);
         for _ in (0..4).filter(|_| func.interface != Mode::Streaming) {
             let input = (rng.i64(..), f64::from(rng.i8(..)));
             let (x, y) = evaluate(&program, index, false, input);
-            _ = writeln!(text, "; run: %f{index}({}, {:?}) == [{x}, {y:?}]", input.0, input.1);
+            let (args, results) = (vec![input.0.into(), input.1.into()], vec![x.into(), y.into()]);
+            calls.push(Call::Modelled { function: format!("{name}_{index}"), args, results });
         }
     }
-    text
+    Case::read(&text, calls)
 }

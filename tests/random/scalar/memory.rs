@@ -1,7 +1,9 @@
 //! Accesses that overlap in every way, stay in bounds, and keep the promises of their flags.
 
-use crate::generator::Generator;
-use eyot::ir::{AtomicOp, Builder, MemFlags, Region, StackSlot, Type, Value};
+use super::Generator;
+use eyot::ir::{
+    AtomicOp, Builder, CallConv, Data, Global, MemFlags, Param, Region, StackSlot, Type, Value,
+};
 use fastrand::Rng;
 
 /// The bytes in an area. Few, so that accesses meet.
@@ -19,21 +21,36 @@ pub struct Area {
 enum Base {
     Slot(StackSlot, i32),
     Pointer(Value),
+    Symbol(Global),
+    ThreadLocal(Global),
 }
 
-/// A parameter that points to one of the caller's areas.
-#[derive(Clone, Copy)]
-pub struct Pointer {
-    readonly: bool,
+impl Area {
+    pub fn at(address: Value, readonly: bool) -> Self {
+        Self { base: Base::Pointer(address), region: None, readonly }
+    }
+}
+
+/// A parameter that points to one of the caller's areas, or to a copy of it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pointer {
+    Writable,
+    Readonly,
+    ByValue,
 }
 
 impl Pointer {
-    pub fn any(rng: &mut Rng) -> Self {
-        Self { readonly: rng.u8(..3) == 0 }
+    pub fn any(conv: CallConv, rng: &mut Rng) -> Self {
+        let kinds = if conv == CallConv::Tail { 3 } else { 4 };
+        [Self::Writable, Self::Writable, Self::Readonly, Self::ByValue][rng.usize(..kinds)]
+    }
+
+    pub fn param(self) -> Param {
+        if self == Self::ByValue { Param::by_value(SIZE as u32, 16) } else { Type::I64.into() }
     }
 
     pub fn area(self, address: Value) -> Area {
-        Area { base: Base::Pointer(address), region: None, readonly: self.readonly }
+        Area::at(address, self == Self::Readonly)
     }
 }
 
@@ -53,27 +70,53 @@ const NARROW: [(u32, [Load; 2], Store); 3] = [
 
 const ATOMIC_OPS: [AtomicOp; 11] = {
     use AtomicOp::*;
-    [And, Nand, Or, Xor, Xchg, Add, Sub, Umin, Umax, Smin, Smax]
+    [Nand, And, Or, Xor, Xchg, Add, Sub, Umin, Umax, Smin, Smax]
 };
 
 impl Generator<'_> {
-    /// Declares slots, some too large or too aligned for short offsets, and fills their areas.
     pub fn add_areas(&mut self) {
         for _ in 0..self.pick(&[1, 1, 1, 1, 2, 2, 2, 8]) {
-            let start = self.pick(&[0, 0, 0, 0, 240, 2032, 4080, 32752, 70000]);
-            let (count, align) = (self.rng.i32(1..=2), self.pick(&[16, 16, 16, 16, 64, 4096]));
-            let slot = self.b.stack_slot((start + count * SIZE) as u32, align);
-            for index in 0..count {
-                let region = self.chance(75).then(|| self.b.region("area"));
-                let base = Base::Slot(slot, start + index * SIZE);
-                let area = Area { base, region, readonly: false };
-                for offset in (0..SIZE).step_by(8) {
-                    let (value, address) = (self.leaf(Type::I64), self.at(area, 0));
-                    self.b.store(MemFlags::trusted(), value, address, offset);
-                }
-                self.areas.push(area);
-            }
+            if !self.platform.is_gpu && self.chance(15) { self.add_data() } else { self.add_slot() }
         }
+    }
+
+    /// Some slots are too large or too aligned for short offsets.
+    fn add_slot(&mut self) {
+        // A GPU has little private memory.
+        let rarest = if self.platform.is_gpu { 2 } else { 0 };
+        let start = self.pick(&[0, 0, 0, 0, 240, 2032, 4080, 32752, 70000][..9 - rarest]);
+        let align = self.pick(&[16, 16, 16, 16, 64, 4096][..6 - rarest]);
+        let count = self.rng.i32(1..=2);
+        let slot = self.b.stack_slot((start + count * SIZE) as u32, align);
+        for index in 0..count {
+            let region = self.chance(75).then(|| self.b.region("area"));
+            let base = Base::Slot(slot, start + index * SIZE);
+            self.fill(Area { base, region, readonly: false });
+        }
+    }
+
+    /// Writes all of `area`, which may then be used.
+    pub fn fill(&mut self, area: Area) {
+        for offset in (0..SIZE).step_by(8) {
+            let (value, address) = (self.leaf(Type::I64), self.at(area, 0));
+            self.b.store(MemFlags::trusted(), value, address, offset);
+        }
+        self.areas.push(area);
+    }
+
+    /// Data of the function's own, which keeps its contents from one call to the next.
+    fn add_data(&mut self) {
+        let name = format!("{}_data{}", self.facts.name, self.data.len());
+        let bytes: Vec<_> = (0..SIZE).map(|_| self.rng.u8(..)).collect();
+        let (data, kind) = (Data::new(&name, bytes).aligned(16), self.rng.u8(..3));
+        let (data, base) = match kind {
+            0 => (data, Base::Symbol(self.b.symbol(&name))),
+            1 => (data.writable(), Base::Symbol(self.b.symbol(&name))),
+            _ => (data.writable().thread_local(), Base::ThreadLocal(self.b.thread_local(&name))),
+        };
+        let region = self.chance(75).then(|| self.b.region("data"));
+        self.data.push(data);
+        self.areas.push(Area { base, region, readonly: kind == 0 });
     }
 
     /// Makes the results depend on what one of the areas holds.
@@ -89,15 +132,17 @@ impl Generator<'_> {
     /// An address that a callee may use as `pointer`.
     pub fn lend(&mut self, pointer: Pointer) -> Option<Value> {
         let area = *self.rng.choice(&self.areas)?;
-        (pointer.readonly || !area.readonly).then(|| self.at(area, 0))
+        (pointer != Pointer::Writable || !area.readonly).then(|| self.at(area, 0))
     }
 
     fn at(&mut self, area: Area, offset: i32) -> Value {
-        match area.base {
-            Base::Slot(slot, start) => self.b.stack_addr(slot, start + offset),
-            Base::Pointer(address) if offset == 0 => address,
-            Base::Pointer(address) => self.b.iadd(address, i64::from(offset)),
-        }
+        let address = match area.base {
+            Base::Slot(slot, start) => return self.b.stack_addr(slot, start + offset),
+            Base::Pointer(address) => address,
+            Base::Symbol(global) => self.b.symbol_value(global),
+            Base::ThreadLocal(global) => self.b.tls_value(global),
+        };
+        if offset == 0 { address } else { self.b.iadd(address, i64::from(offset)) }
     }
 
     /// Flags, an address and an offset for `bytes` bytes of `area`.
@@ -110,7 +155,8 @@ impl Generator<'_> {
         let in_base = if atomic { offset } else { self.pick(&[0, 0, offset, 16]) };
         let mut address = self.at(area, in_base);
         let other = self.areas[self.rng.usize(..self.areas.len())];
-        if !area.readonly && !other.readonly && self.chance(10) {
+        let suits = !other.readonly && (!atomic || self.takes_atomics(other));
+        if !area.readonly && suits && self.chance(10) {
             let (condition, second) = (self.condition(1), self.at(other, in_base));
             address = self.b.select(condition, address, second);
             area.region = None;
@@ -154,6 +200,7 @@ impl Generator<'_> {
             (if aligned { 50 } else { 0 }, MemFlags::aligned),
             (if area.readonly { 70 } else { 0 }, MemFlags::readonly),
             (15, MemFlags::big_endian),
+            (3, MemFlags::volatile),
         ] {
             if self.chance(percent) {
                 flags = promise(flags);
@@ -186,12 +233,38 @@ impl Generator<'_> {
             let (area, ty) = (self.areas[self.rng.usize(..self.areas.len())], self.ty());
             if area.readonly || self.chance(40) {
                 self.load(ty).into_iter().for_each(|value| self.keep(value));
-            } else if ty.is_int() && ty != Type::I128 && self.chance(35) {
+            } else if !(self.takes_atomics(area) && self.is_atomic(ty) && self.chance(35)) {
+                self.store(area, ty);
+            } else if ty.is_int() {
                 self.atomic(area, ty);
             } else {
-                self.store(area, ty);
+                self.atomic_sum(area, ty);
             }
         }
+    }
+
+    /// A GPU's private memory does not.
+    fn takes_atomics(&self, area: Area) -> bool {
+        !(self.platform.is_gpu && matches!(area.base, Base::Slot(..)))
+    }
+
+    fn is_atomic(&self, ty: Type) -> bool {
+        match self.platform.is_gpu {
+            true => matches!(ty.bits(), 32 | 64),
+            false => ty.is_int() && (ty != Type::I128 || self.platform.has_wide_atomics),
+        }
+    }
+
+    /// Adds whole numbers, so that no NaN is left in memory.
+    fn atomic_sum(&mut self, area: Area, ty: Type) {
+        let [start, x] = [(); 2].map(|()| {
+            let whole = self.leaf(Type::I32);
+            self.b.fcvt_from_sint(ty, whole)
+        });
+        let (flags, address) = (MemFlags::trusted(), self.place(area, ty.bytes(), true).1);
+        self.b.store(flags, start, address, 0);
+        let old = self.b.atomic_fadd(flags, address, x);
+        self.keep(old);
     }
 
     fn store(&mut self, area: Area, ty: Type) {
@@ -221,9 +294,9 @@ impl Generator<'_> {
                 self.b.atomic_cas(flags, address, expected, x)
             }
             _ => {
-                // Arithmetic on big-endian memory is not supported.
-                let big = flags == flags.big_endian();
-                let op = self.pick(if big { &ATOMIC_OPS[..5] } else { &ATOMIC_OPS });
+                // A GPU has no `nand`, and no target does arithmetic on big-endian memory.
+                let end = if flags == flags.big_endian() { 5 } else { ATOMIC_OPS.len() };
+                let op = self.pick(&ATOMIC_OPS[self.platform.is_gpu.into()..end]);
                 self.b.atomic_rmw(flags, op, address, x)
             }
         };

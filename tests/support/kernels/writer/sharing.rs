@@ -1,7 +1,6 @@
 //! The statements that reach memory or other lanes.
 
-use super::{LDS, PRIVATE, Writer};
-use crate::bench::{SLOTS, Ty};
+use super::{LDS, PRIVATE, ROWS, Ty, Writer};
 
 const OUT: &str = "ptr addrspace(1) %out";
 const BARRIER: &str = "fence syncscope(\"workgroup\") release
@@ -39,7 +38,7 @@ impl Writer<'_> {
             // Other bits could be a signalling NaN, which not every operation must treat alike.
             2 if !ty.is_float() => self.body.value(format!("load {ty}, {address}, align {bytes}")),
             2 => {
-                let slot = self.word(is_uniform, SLOTS as i32 - 1);
+                let slot = self.word(is_uniform, ROWS as i32 - 1);
                 self.body.input(ty, 0, &slot)
             }
             _ => {

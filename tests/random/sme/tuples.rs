@@ -3,20 +3,13 @@
 //! Every vector has one number in all its lanes, so scalar arithmetic gives the results at any
 //! length. The least and the greatest lane are both checked, which shows up a partial copy.
 
+use crate::case::{Call, Case};
 use fastrand::Rng;
 use std::fmt::Write;
 
-const FUNCTIONS: usize = 24;
 /// Vectors in memory.
 const CELLS: usize = 24;
 const TRIPS: usize = 3;
-
-const HEADER: &str = "test run
-target aarch64 has_sme2 svlen=128 vlen=512
-target aarch64 has_sme2 svlen=1024
-set no_fold=sme_tuples
-target aarch64 has_sme2
-";
 
 /// A vector, by its number in the text.
 type Vector = usize;
@@ -270,9 +263,9 @@ fn cell_at_first(seed: u32, cell: usize) -> u32 {
     seed ^ (cell as u32 + 1).wrapping_mul(0x9e37_79b9)
 }
 
-fn function(number: usize, rng: &mut Rng) -> String {
+pub fn function(name: &str, rng: &mut Rng) -> eyot::Result<Case> {
     let text = format!(
-        "\nfunction %f{number}(i32) -> i32, i32 {{
+        "\nfunction %{name}(i32) -> i32, i32 {{
     locally_streaming
     new_za
     ss0 = explicit_slot {}
@@ -284,7 +277,7 @@ block0(v0: i32):
     v5 = splat.i32x4xN v1\n",
         CELLS * 256
     );
-    let chaos = [0, 20, 80][number % 3];
+    let chaos = [0, 20, 80][rng.usize(..3)];
     let (steps, rows) = (Vec::new(), Vec::new());
     let mut w = Writer { rng, text, values: 6, blocks: 0, steps, rows, chaos, digest: 5 };
     for cell in 0..CELLS {
@@ -309,11 +302,7 @@ block0(v0: i32):
     let memory = std::array::from_fn(|cell| cell_at_first(seed, cell));
     let mut state = State { vectors: vec![31; w.values], memory };
     w.steps.iter().for_each(|step| step(&mut state));
-    let result = state.vectors[w.digest];
-    w.text + &format!("; run: %f{number}({seed:#x}) == [{result:#x}, {result:#x}]\n")
-}
-
-pub fn filetest(seed: u64) -> String {
-    let mut rng = Rng::with_seed(seed);
-    (0..FUNCTIONS).fold(HEADER.to_owned(), |text, number| text + &function(number, &mut rng))
+    let (args, results) =
+        (vec![(seed as i32).into()], vec![(state.vectors[w.digest] as i32).into(); 2]);
+    Case::read(&w.text, vec![Call::Modelled { function: name.to_owned(), args, results }])
 }

@@ -1,6 +1,6 @@
 //! Control flow that always ends.
 
-use crate::generator::Generator;
+use super::Generator;
 use eyot::ir::{Block, Catch, FuncRef, IntCC, Signature, Type, Value};
 
 /// How many tags are thrown.
@@ -106,11 +106,12 @@ impl Generator<'_> {
     }
 
     /// Blocks that branch forwards at random and, a bounded number of times, to anywhere. Cycles
-    /// can be entered at any block, so they are often irreducible.
+    /// can be entered at any block, so they are often irreducible, which a GPU refuses.
     pub fn graph(&mut self) {
         let targets: Vec<_> = (0..self.rng.usize(1..8)).map(|_| self.target()).collect();
         let (dominating, repeats) = (self.scope.len(), self.repeats);
-        let turns = (self.chance(55) && self.can_afford(20)).then(|| self.b.variable(Type::I32));
+        let has_cycles = !self.platform.is_gpu && self.chance(55) && self.can_afford(20);
+        let turns = has_cycles.then(|| self.b.variable(Type::I32));
         if let Some(turns) = turns {
             self.b.set(turns, 4);
             self.repeats *= 4;

@@ -1,6 +1,6 @@
 //! Trees of instructions. Leaves repeat and constants are related, so that rules match.
 
-use crate::generator::{Generator, INTEGERS};
+use super::{Generator, INTEGERS, as_int};
 use eyot::ir::{Builder as B, FloatCC, IntCC, Scalar, Type, Value};
 
 type Unary = fn(&mut B, Value) -> Value;
@@ -50,6 +50,10 @@ impl Generator<'_> {
         let value = match ty {
             Type::F32 => self.b.f32const(f32::from_bits(bits as u32)),
             Type::F64 => self.b.f64const(f64::from_bits(bits as u64)),
+            Type::F16 | Type::F128 => {
+                let bits = self.literal(Scalar::from_bits(as_int(ty), bits));
+                self.b.bitcast(ty, bits)
+            }
             Type::I128 => {
                 let low = self.b.iconst(Type::I64, bits as i64);
                 if i64::try_from(value.signed()).is_ok() && self.chance(70) {
@@ -70,7 +74,12 @@ impl Generator<'_> {
     }
 
     fn float_literal(&mut self, ty: Type, value: f64) -> Value {
-        self.literal(if ty == Type::F32 { (value as f32).into() } else { value.into() })
+        let near = self.literal(if ty == Type::F32 { (value as f32).into() } else { value.into() });
+        match ty {
+            Type::F16 => self.b.fdemote(ty, near),
+            Type::F128 => self.b.fpromote(ty, near),
+            _ => near,
+        }
     }
 
     /// A constant, or a value in scope: most often a recent one.
@@ -277,9 +286,16 @@ impl Generator<'_> {
         self.binary(family, pair)
     }
 
+    /// Whether dividing or converting a `ty` is a call, and the function can make none.
+    fn needs_library(&self, ty: Type) -> bool {
+        self.platform.is_gpu && ty == Type::I128
+    }
+
     fn division(&mut self, ty: Type, depth: u32) -> Value {
         let (x, y) = self.operands(ty, depth);
-        if self.may_trap && self.chance(60) {
+        if self.needs_library(ty) {
+            return x;
+        } else if self.may_trap && self.chance(60) {
             return self.binary(DIVISIONS, (x, y));
         }
         // Only 0 and -1 can trap.
@@ -371,9 +387,13 @@ impl Generator<'_> {
             }
             (true, true) if from.bits() > to.bits() => &[B::ireduce],
             (true, true) => &[B::uextend, B::sextend],
+            _ if self.needs_library(from) || self.needs_library(to) => {
+                let word = self.convert(x, Type::I64);
+                return self.convert(word, to);
+            }
             (true, false) => &[B::fcvt_from_uint, B::fcvt_from_sint],
             (false, true) => return self.truncate(x, to),
-            (false, false) if to == Type::F32 => return self.b.fdemote(to, x),
+            (false, false) if from.bits() > to.bits() => return self.b.fdemote(to, x),
             (false, false) => return self.b.fpromote(to, x),
         };
         self.pick(ways)(&mut self.b, to, x)

@@ -1,7 +1,6 @@
-//! The outline of a random kernel. Each statement has a seed of its own for its details, so it
-//! stays the same when others are taken away.
+//! The outline of a random kernel. Each statement has a seed of its own for its details.
 
-use crate::bench::Ty;
+use super::types::Ty;
 use fastrand::Rng;
 
 const TYPES: &str = "i32 i32 i32 i64 i64 i16 i8 float float double half 2xhalf 2xhalf 2xi16 2xi16 2xfloat 4xi32 2xi64 i1 i1 i1";
@@ -14,8 +13,6 @@ pub struct Variable {
     pub ty: Ty,
     /// Whether it starts the same in all lanes, and is mostly computed from others that do.
     pub is_uniform: bool,
-    /// If not, it starts as a constant and is left out of the results.
-    pub is_kept: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,14 +34,12 @@ pub enum Kind {
     Loop,
 }
 
-#[derive(Clone)]
 pub struct Statement {
     pub kind: Kind,
     pub seed: u64,
     pub bodies: Vec<Vec<Statement>>,
 }
 
-#[derive(Clone)]
 pub struct Program {
     pub groups: usize,
     pub size: usize,
@@ -67,10 +62,9 @@ impl Program {
             // The first of each sort is an `i32`.
             let ty =
                 types[if index == 0 || index == uniform { 0 } else { rng.usize(..types.len()) }];
-            Variable { ty, is_uniform: index < uniform, is_kept: true }
+            Variable { ty, is_uniform: index < uniform }
         });
-        let packed =
-            PACKED.map(|it| Variable { ty: Ty::named(it), is_uniform: false, is_kept: true });
+        let packed = PACKED.map(|it| Variable { ty: Ty::named(it), is_uniform: false });
         let variables = variables.chain(packed).collect();
         let (groups, size) =
             [(1, 64), (1, 64), (1, 64), (2, 23), (1, 70), (1, 128)][rng.usize(..6)];
@@ -88,49 +82,6 @@ impl Program {
     pub fn output_slots(&self) -> usize {
         self.groups * self.size * (self.variables.len() + 2)
     }
-
-    /// Takes away as much as it can while the kernel `still_fails`.
-    pub fn shrink(&mut self, mut still_fails: impl FnMut(&Self) -> bool) {
-        let mut adopt =
-            |program: &mut Self, smaller: Self| still_fails(&smaller).then(|| *program = smaller);
-        let mut index = 0;
-        loop {
-            let [mut without, mut unwrapped] = [self.clone(), self.clone()];
-            let Some(has_bodies) = remove(&mut without.body, &mut { index }, false) else { break };
-            remove(&mut unwrapped.body, &mut { index }, true);
-            if adopt(self, without).is_none() && !(has_bodies && adopt(self, unwrapped).is_some()) {
-                index += 1;
-            }
-        }
-        for width in [64, 16, 4, 1] {
-            for start in (0..self.variables.len()).step_by(width) {
-                let mut smaller = self.clone();
-                let range = smaller.variables[start..].iter_mut().take(width);
-                if range.map(|it| std::mem::take(&mut it.is_kept)).filter(|&was| was).count() > 0 {
-                    adopt(self, smaller);
-                }
-            }
-        }
-    }
-}
-
-/// Removes the statement that is `skip` places on, perhaps leaving what it holds. Says if it held any.
-fn remove(body: &mut Vec<Statement>, skip: &mut usize, keep_bodies: bool) -> Option<bool> {
-    for index in 0..body.len() {
-        if *skip == 0 {
-            let inner = body.remove(index).bodies.concat();
-            let has_bodies = !inner.is_empty();
-            body.splice(index..index, inner.into_iter().filter(|_| keep_bodies));
-            return Some(has_bodies);
-        }
-        *skip -= 1;
-        if let found @ Some(_) =
-            body[index].bodies.iter_mut().find_map(|it| remove(it, skip, keep_bodies))
-        {
-            return found;
-        }
-    }
-    None
 }
 
 fn statements(rng: &mut Rng, depth: usize, special: Kind) -> Vec<Statement> {
