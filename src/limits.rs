@@ -101,10 +101,8 @@ limits! {
     /// A work-item's stack slots and spills.
     PRIVATE_MEMORY = (1 << 17) - 16, "bytes of private memory", "keep large objects in a buffer";
     /// Finding what diverges takes longer for each loop around a block.
-    #[cfg_attr(not(feature = "amdgpu"), allow(dead_code))]
     KERNEL_LOOPS = 64, "nested loops in a kernel", "join some of the loops into one";
     /// Places for which lanes may be waiting at once.
-    #[cfg_attr(not(feature = "amdgpu"), allow(dead_code))]
     DIVERGENCE = 1 << 10, "nested divergent branches", "let some of the branches join sooner";
 
     // The interpreter and the emulator.

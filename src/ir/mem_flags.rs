@@ -191,7 +191,6 @@ impl MemFlags {
     }
 
     /// Without the promise of a space.
-    #[cfg_attr(not(feature = "amdgpu"), allow(dead_code))]
     pub(crate) const fn flat(self) -> Self {
         Self(self.0 & !(3 << SPACE_SHIFT))
     }
