@@ -32,17 +32,17 @@ impl Table {
     /// The slot that holds `key`, or the empty one where it would go.
     #[inline(always)]
     fn slot(&self, key: &Node) -> usize {
+        // Each field is read alone: a wider load would wait for the stores that have just made it.
+        let [a, b, c] = key.args.map(|arg| u64::from(arg.0));
         let words = [
-            u64::from(key.args[0].0) | u64::from(key.args[1].0) << 32,
-            u64::from(key.tag ^ key.args[2].0) << 32
-                | u64::from(key.ty.code()) << 16
-                | key.op as u64,
-            key.imm,
+            a << 32 ^ b << 8 ^ key.op as u64,
+            u64::from(key.tag) << 32 ^ c << 12 ^ u64::from(key.ty.code()),
         ];
         let mix = |hash: u64, word: u64| {
             (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         };
-        let mut slot = (words.into_iter().fold(0, mix) >> (64 - self.slots.len().ilog2())) as usize;
+        let hash = words.into_iter().fold(mix(0, key.imm), mix);
+        let mut slot = (hash >> (64 - self.slots.len().ilog2())) as usize;
         while self.slots[slot] != 0 && !same(&self.entries[self.slots[slot] as usize - 1].0, key) {
             slot = (slot + 1) & (self.slots.len() - 1);
         }

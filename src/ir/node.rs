@@ -14,6 +14,7 @@ use super::{
 };
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Node {
     pub op: Opcode,
     /// The type of the first result.
