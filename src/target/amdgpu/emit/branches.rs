@@ -206,3 +206,21 @@ pub(super) fn assemble(
     code.text_len = code.bytes.len() as u32;
     Ok(branches.iter().any(|branch| branch.is_far))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each branch just reaches over the next, until that one grows. The first has room to spare.
+    #[test]
+    fn growth_spreads_through_more_branches_than_there_are_rounds() {
+        let count = 4 * LAST_ROUND;
+        let mut sizes = vec![4 * (i16::MAX as usize - 1); count + 2];
+        (sizes[1], sizes[count]) = (4, 1 << 18);
+        let branch =
+            |block| Branch { block, op: Op::SBranch, opposite: None, to: block + 2, is_far: false };
+        let mut branches: Vec<_> = (0..count).map(branch).collect();
+        relax(&sizes, &mut branches);
+        assert!(branches.iter().all(|branch| branch.is_far == (branch.block > 0)));
+    }
+}
