@@ -17,6 +17,7 @@ mod intrinsics;
 mod masked;
 mod memory;
 mod numbering;
+mod passes;
 mod routines;
 mod rules;
 mod sink;

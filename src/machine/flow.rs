@@ -1,6 +1,6 @@
 //! The loops and dominators of the machine blocks, and how often each block may be expected to run.
 
-use super::blocks::Origin;
+use super::lower::Origin;
 use super::{Lowering, Program};
 use crate::ir::cfg::{Cfg, NONE};
 use crate::ir::{Block, Function, IntCC, Opcode, Type};

@@ -276,6 +276,23 @@ impl Program {
     }
 }
 
+/// The last argument of `entry` and of `call` says whether its signature keeps scalable registers.
+impl Program {
+    pub(super) fn keeps_scalable(&self) -> bool {
+        self.insts
+            .first()
+            .is_some_and(|first| first.inst.op == super::op::ENTRY && first.inst.args[2] != 0)
+    }
+
+    pub(super) fn callees_keep_scalable(&self) -> bool {
+        self.insts.iter().all(|lowered| match lowered.inst.op {
+            super::op::CALL => lowered.inst.args[4] != 0,
+            // An unwinder restores no register whole.
+            op => op != super::op::SITE_CALL && op != super::op::TRY_CALL,
+        })
+    }
+}
+
 impl Program {
     fn clobbers(&self, group: regalloc2::Inst) -> PRegSet {
         let mut clobbers = self.call_clobbers;

@@ -212,7 +212,7 @@ struct Spreader<'a> {
     tried: Option<Value>,
 }
 
-pub(super) fn spread(func: &mut Function, needs: Needs) -> Result<()> {
+pub(in crate::fold) fn spread(func: &mut Function, needs: Needs) -> Result<()> {
     let params = func.params(Block::ENTRY).to_vec();
     let mut signatures = func.signatures.clone();
     signatures.iter_mut().try_for_each(|signature| needs.spread_signature(signature))?;

@@ -1,67 +1,18 @@
-//! A function with vectors goes through the pass twice.
-//!
-//! The first time nothing is legalised, so the folds see each access and each mask whole. Then
-//! [`boundaries`] gives edges and calls only values that a register holds. The second time,
-//! `isle/legalize/vectors/` does the same for every instruction. `f16` takes the same way,
-//! and so does a function with [`crowds`] of long-lived values.
+//! Vectors: how a target's registers hold them, and which it must refuse.
 
-mod boundaries;
+pub(super) mod boundaries;
 mod layout;
 mod terms;
 
 pub(super) use layout::Layout;
 
-use super::{Folder, Needs, crowds};
-use crate::ir::{Function, Node, Opcode, Type, Uses};
-use crate::report::Report;
+use super::Needs;
+use crate::ir::{Function, Node, Opcode, Type};
 use crate::target::Feature;
-use crate::{Error, Options, Result, limits};
-
-impl Folder {
-    /// Writes the folded form of `input` over `func`.
-    pub fn run(
-        &mut self,
-        input: &Function,
-        func: &mut Function,
-        needs: Needs,
-        options: &Options,
-        report: &mut Report,
-    ) -> Result<()> {
-        if !needs.legalize {
-            self.pass_whole(input, func, needs, options, report);
-            return Ok(());
-        }
-        if is_plain(input) {
-            self.pass(input, func, needs, options, report);
-            if crowds::find(func).is_empty() {
-                return Ok(());
-            }
-        }
-        limits::LANES.check(count_lanes(input))?;
-        needs.check_scalable(input)?;
-        let mut whole = Function::new(input.name.clone(), input.signature.clone());
-        self.pass_whole(input, &mut whole, needs, options, report);
-        let mut uses = Uses::default();
-        uses.compute(&whole);
-        uses.prune(&mut whole);
-        let idle = crowds::find(&whole);
-        crowds::keep_in_memory(&mut whole, &idle);
-        boundaries::spread(&mut whole, needs)?;
-        // The first pass has seen to NaNs.
-        let mut options = options.clone();
-        options.canonical_nans = false;
-        self.pass(&whole, func, needs, &options, report);
-        Ok(())
-    }
-}
-
-fn is_plain(func: &Function) -> bool {
-    func.nodes.iter().all(|node| node.ty.is_plain() && node.op != Opcode::Vscale)
-        && func.signature.results.iter().all(|result| result.ty.is_plain())
-}
+use crate::{Error, Result};
 
 /// The lanes of each vector that is read, made or declared.
-fn count_lanes(func: &Function) -> usize {
+pub(super) fn count_lanes(func: &Function) -> usize {
     let signatures = func.signatures.iter().chain([&func.signature]);
     let declared = signatures.flat_map(|s| s.params.iter().chain(&s.results)).map(|param| param.ty);
     let passed = func.edges.iter().flat_map(|edge| func.values(edge.args));
@@ -95,7 +46,7 @@ fn check_halves(func: &Function, node: &Node) -> Result<()> {
 
 impl Needs {
     /// Refuses scalable vectors that the target has no registers for.
-    fn check_scalable(self, func: &Function) -> Result<()> {
+    pub(super) fn check_scalable(self, func: &Function) -> Result<()> {
         let has_any = Type::I8X16.scalable().is_some_and(|ty| self.claims(Opcode::Splat, ty));
         let check = |ty: Type, uses_scale: bool| {
             if ty.is_scalable() && !layout::is_register_lane(ty) {

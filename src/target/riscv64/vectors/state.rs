@@ -1,4 +1,4 @@
-//! The states of the vector unit that instructions run in. `src/machine/modes.rs` places the changes.
+//! The states of the vector unit that instructions run in. `src/machine/emit/modes.rs` places the changes.
 //!
 //! A state has one register to a group and as many elements as make 128 bits, or else half of each,
 //! for widening and narrowing. In all of them the tail is agnostic and inactive lanes are undisturbed.

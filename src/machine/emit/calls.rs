@@ -1,8 +1,8 @@
 //! Emits calls, with what must be kept around them.
 
-use super::calls::INDIRECT;
-use super::{Access, Backend, Destination, Direction, Emitter, Reg};
 use crate::ir::Value;
+use crate::machine::lower::INDIRECT;
+use crate::machine::{Access, Backend, Destination, Direction, Emitter, Reg};
 
 impl<T: Backend> Emitter<'_, T> {
     /// The callee takes `popped` bytes of our outgoing area off the stack.

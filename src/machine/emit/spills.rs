@@ -2,8 +2,8 @@
 //! recorded, and never loaded, need be no larger than the values that the records name. In a
 //! large frame at `-O2`, those that are named most go first, where their offsets take the fewest bytes.
 
-use super::sites::Recorded;
-use super::{Access, Program, op};
+use crate::machine::Recorded;
+use crate::machine::{Access, Program, op};
 use regalloc2::{Allocation, Edit, Function, Inst, Output, PReg, RegClass};
 
 const WHOLE: u8 = 8;

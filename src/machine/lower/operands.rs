@@ -1,11 +1,11 @@
 //! Turns the lowered instructions into what regalloc2 reads: groups, operands and dense numbers.
 
-use super::lower::{ALIAS, Lowering, UNNAMED};
-use super::program::{Group, GroupKind, Lowered, Program, Reg};
-use super::table::{Constraint, Row, bits};
-use super::{Backend, Inst, op};
+use super::{ALIAS, Lowering, UNNAMED};
 use crate::OptLevel;
 use crate::ir::List;
+use crate::machine::program::{Group, GroupKind, Lowered, Program, Reg};
+use crate::machine::table::{Constraint, Row, bits};
+use crate::machine::{Backend, Inst, op};
 use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, PReg, RegClass, VReg};
 
 impl Lowering {

@@ -1,7 +1,7 @@
 //! Bounds the search for bits that are known to be zero, and follows it through block parameters.
 
-use super::{Backend, Lower};
 use crate::ir::{Block, Opcode, Value};
+use crate::machine::{Backend, Lower};
 use smallvec::{SmallVec, smallvec};
 
 /// How many values one question may look at. This also bounds the recursion.

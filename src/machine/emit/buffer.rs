@@ -3,9 +3,9 @@
 //! An instruction with a label is kept aside as a *span*, out of the byte stream. At the end, spans
 //! grow until all of them reach, and are then written between the other bytes.
 
-use super::table::Row;
-use super::{Backend, Inst};
 use crate::code::{Relocation, Unwind};
+use crate::machine::table::Row;
+use crate::machine::{Backend, Inst};
 use crate::{CallSite, Code, Error, Result, StackMap, Target, TrapSite, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -238,7 +238,7 @@ impl Buffer {
     }
 
     /// The bytes of code that has no labels.
-    pub(super) fn into_bytes(self) -> Vec<u8> {
+    pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
     }
 

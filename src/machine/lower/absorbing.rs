@@ -1,8 +1,8 @@
-//! What a target with memory operands and flags needs, to let one instruction do another's work.
+//! What a target with memory operands needs, to let one instruction do another's work.
 
-use super::lower::Demand;
-use super::{Backend, Emitter, Inst, Lower, Reg};
+use super::Demand;
 use crate::ir::{Effect, MemFlags, Opcode, Value};
+use crate::machine::{Backend, Lower, Reg};
 
 /// How many instructions a load may pass on its way to its user.
 const MAX_DISTANCE: usize = 12;
@@ -55,19 +55,5 @@ impl<T: Backend> Lower<'_, T> {
     pub fn with_every_register(&mut self, result: Reg) -> Reg {
         self.program.frame.every_register = true;
         result
-    }
-}
-
-impl<T: Backend> Emitter<'_, T> {
-    /// Notes that the flags are now as `inst` leaves them.
-    #[inline]
-    pub fn note_flags(&mut self, inst: Inst) {
-        self.flags = Some((inst, self.out.least_len()));
-    }
-
-    /// What was last noted, unless there has been any code or label since.
-    #[inline]
-    pub fn known_flags(&self) -> Option<Inst> {
-        self.flags.filter(|&(_, at)| at == self.out.least_len()).map(|(inst, _)| inst)
     }
 }

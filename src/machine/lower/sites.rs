@@ -1,10 +1,10 @@
 //! Lowers stack maps, patchpoints and statepoints. `isle/folds/stack_map.isle` chooses where each
 //! recorded value is to be found.
 
-use super::abi::Place;
-use super::lower::Demand;
-use super::{Access, Backend, Lower, Reg, op, patch};
+use super::Demand;
 use crate::ir::{Block, CallConv, Callable, Effect, Node, Opcode, Type, Value, no_location};
+use crate::machine::abi::Place;
+use crate::machine::{Access, Backend, Lower, Reg, op, patch};
 use crate::report::at_line;
 use crate::{Error, Fold, OptLevel};
 use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet};
@@ -33,7 +33,10 @@ pub(crate) enum Recorded {
 }
 
 /// The bytes of the call in a patchpoint.
-pub(super) fn call_len<T: Backend>(target: crate::Target, callee: Option<Callable>) -> u32 {
+pub(in crate::machine) fn call_len<T: Backend>(
+    target: crate::Target,
+    callee: Option<Callable>,
+) -> u32 {
     match callee {
         Some(Callable::Function(_)) => T::LINK.facts().call_len as u32,
         Some(Callable::Address(_, address @ 1..)) => {

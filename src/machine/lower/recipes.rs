@@ -1,9 +1,9 @@
 //! Lowers the intrinsics that are one instruction, as `meta/gen_recipes.rs` has derived.
 
-use super::table::Args;
-use super::tuples::Ballot;
-use super::{Backend, Inst, Lower, Reg, op};
 use crate::ir::{Function, Value};
+use crate::machine::table::Args;
+use crate::machine::tuples::Ballot;
+use crate::machine::{Backend, Inst, Lower, Reg, op};
 use regalloc2::RegClass;
 use smallvec::SmallVec;
 

@@ -1,14 +1,27 @@
 //! Emits the code of stack maps, patchpoints and statepoints, and gives their records final form.
 
-use super::calls::INDIRECT;
-use super::sites::{Recorded, call_len};
 use super::unwind::dwarf;
-use super::{Backend, Emitter, Inst, Reg, patch, register_set};
 use crate::ir::{Callable, Node, Opcode, SiteData, Type};
+use crate::machine::lower::{INDIRECT, Recorded, call_len};
+use crate::machine::program::Lowered;
+use crate::machine::{Backend, Emitter, Inst, Reg, op, patch, register_set};
 use crate::{LiveOut, Location, RootLocation, SiteKind, StackMap};
 use regalloc2::{Allocation, PRegSet};
 
 impl<T: Backend> Emitter<'_, T> {
+    pub(super) fn prepare_for_sites(&mut self, allocation: &regalloc2::Output) {
+        self.layout = Some(self.frame_layout());
+        let (func, program) = (self.func, self.program);
+        let is_patchpoint = |lowered: &Lowered| {
+            matches!(lowered.inst.op, op::SITE_CALL | op::STACK_MAP)
+                && func.node(lowered.origin).op == Opcode::Patchpoint
+        };
+        if program.insts.iter().any(is_patchpoint) {
+            let wanted = |group| program.group_insts(group).iter().any(is_patchpoint);
+            self.live_outs = super::live_outs::find(program, allocation, wanted);
+        }
+    }
+
     /// `allocations` are those of all the site's operands.
     pub(super) fn site(&mut self, inst: &Inst, node: &Node, allocations: &[Allocation]) {
         let [_, _, first_recorded, skipped, popped, ..] = inst.args;

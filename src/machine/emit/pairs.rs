@@ -1,6 +1,6 @@
 //! Joins an access to the one before it, on a target that can load or store two registers at once.
 
-use super::{Access, Backend, Direction, Emitter};
+use crate::machine::{Access, Backend, Direction, Emitter};
 
 /// A load or store of one register, at an offset from another.
 #[derive(Clone, Copy)]

@@ -17,8 +17,8 @@
 //! the spill slots, and then everything but those arguments is found from the frame pointer.
 
 use super::spills::Spills;
-use super::{Backend, Program, Reg, op};
 use crate::ir::Type;
+use crate::machine::{Backend, Program, Reg};
 use crate::{Result, limits};
 use regalloc2::{Allocation, Edit, Output, PReg, RegClass};
 use smallvec::SmallVec;
@@ -63,7 +63,7 @@ impl Frame {
         let mut saved = SmallVec::<[PReg; 24]>::new();
         saved.extend(needs.frame_pointer.then_some(int(registers.fp)));
         saved.extend(saves_link.then_some(int(registers.link)));
-        saved.extend(super::register_set(
+        saved.extend(crate::machine::register_set(
             [0, 1, 2].map(|class| written[class] & registers.callee_saved[class]),
         ));
         let floats = saved.iter().filter(|reg| reg.class() == RegClass::Float).count();
@@ -158,21 +158,4 @@ fn kept_whole<T: Backend>(program: &Program, written: [u32; 3]) -> [u32; 3] {
     }
     let changed = if program.callees_keep_scalable() { written } else { [u32::MAX; 3] };
     [0, 1, 2].map(|class| changed[class] & T::CONVENTION.scalable_kept[class])
-}
-
-/// The last argument of `entry` and of `call` says whether its signature keeps scalable registers.
-impl Program {
-    pub(super) fn keeps_scalable(&self) -> bool {
-        self.insts
-            .first()
-            .is_some_and(|first| first.inst.op == op::ENTRY && first.inst.args[2] != 0)
-    }
-
-    pub(super) fn callees_keep_scalable(&self) -> bool {
-        self.insts.iter().all(|lowered| match lowered.inst.op {
-            op::CALL => lowered.inst.args[4] != 0,
-            // An unwinder restores no register whole.
-            op => op != op::SITE_CALL && op != op::TRY_CALL,
-        })
-    }
 }

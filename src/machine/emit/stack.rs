@@ -1,9 +1,9 @@
 //! Moves the stack pointer: the parts of prologues and epilogues that all targets share, probes,
 //! the stack limit, and dynamic allocation.
 
-use super::abi::Place;
-use super::{Access, Backend, Direction, Emitter, Reg};
 use crate::ir::{Global, GlobalData, Purpose, TrapCode};
+use crate::machine::abi::Place;
+use crate::machine::{Access, Backend, Direction, Emitter, Reg};
 use crate::{Error, Result};
 use smallvec::SmallVec;
 

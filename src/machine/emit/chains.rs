@@ -4,7 +4,7 @@
 //! ends in a jump so that it ends in its test, and puts the moves of a back edge before the header.
 
 use super::order::Placed;
-use super::{Program, op};
+use crate::machine::{Program, op};
 use std::cmp::Reverse;
 
 const NONE: u32 = u32::MAX;

@@ -4,13 +4,31 @@
 //! its users have absorbed (into an address, say) is never lowered, and one that is lowered knows
 //! whether its upper bits matter.
 
+#[cfg(feature = "x86_64")]
+mod absorbing;
+mod blocks;
+mod calls;
+mod constants;
+mod exceptions;
+mod operands;
+pub(crate) mod recipes;
+mod sites;
+mod terms;
+mod zeros;
+
+pub(super) use blocks::Origin;
+pub(super) use calls::INDIRECT;
+pub(super) use exceptions::keeps_registers;
+pub(crate) use sites::Recorded;
+pub(super) use sites::call_len;
+
 use super::abi::Place;
-use super::blocks::{Layout, Origin};
 use super::program::{Lowered, Program, Reg};
 use super::{Backend, Inst, op};
 use crate::ir::{Block, Effect, Function, List, Node, Opcode, Type, Uses, Value};
 use crate::report::Report;
 use crate::{Error, OptLevel, Options, Result, Target};
+use blocks::Layout;
 use regalloc2::{Operand, VReg};
 use rustc_hash::FxHashMap;
 use std::marker::PhantomData;
@@ -35,19 +53,19 @@ pub(super) const ALIAS: u32 = 1 << 31;
 pub(crate) struct Lowering {
     pub uses: Uses,
     pub(super) layout: Layout,
-    pub(super) demands: Vec<Demand>,
+    demands: Vec<Demand>,
     /// For each virtual register, its final number, an alias, or `UNNAMED`. The first of them
     /// stand for the IR's values, and temporaries follow.
-    pub(super) names: Vec<u32>,
+    names: Vec<u32>,
     /// The operands of the instructions that have any number of them.
-    pub(super) listed: Vec<Operand>,
+    listed: Vec<Operand>,
     /// Where each of the function's parameters arrives.
-    pub(super) param_places: Vec<Place>,
-    pub(super) inquiry: super::zeros::Inquiry,
+    param_places: Vec<Place>,
+    inquiry: zeros::Inquiry,
     /// Where each stack slot starts, once something has used it.
-    pub(super) slot_offsets: Vec<Option<u64>>,
+    slot_offsets: Vec<Option<u64>>,
     pub(super) ballot: super::tuples::Ballot,
-    pub(super) arrivals: super::exceptions::Arrivals,
+    arrivals: exceptions::Arrivals,
     /// The registers that have been promised for values' second forms, and not yet made.
     second_forms: FxHashMap<Value, Reg>,
 }

@@ -1,7 +1,7 @@
 //! Finds blocks that only move the same things into the same places and jump to the same block.
 //! One of them can stand for the others. Many edges into a block pass it one constant, for example.
 
-use super::{Program, op};
+use crate::machine::{Program, op};
 use regalloc2::{Edit, Inst, Output, ProgPoint};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

@@ -1,9 +1,9 @@
 //! The Rust side of `isle/lower.isle`, which says what each of these means.
 
-use super::lower::Demand;
-use super::{Backend, Lower, Reg, op};
+use super::Demand;
 use crate::code::RelocationKind;
 use crate::ir::{Function, GlobalData, List, Ordering, Symbol};
+use crate::machine::{Backend, Lower, Reg, op};
 use crate::prelude::*;
 
 /// A jump table may grow by half, and by so many entries, to save its check.

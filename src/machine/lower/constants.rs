@@ -1,8 +1,8 @@
 //! Constants as pseudo-instructions, and the tables of those that go after the code.
 
-use super::{Backend, Emitter, Label, Lower, Reg, op};
 use crate::Fold;
 use crate::ir::Type;
+use crate::machine::{Backend, Lower, Reg, op};
 
 impl<T: Backend> Lower<'_, T> {
     #[inline]
@@ -39,18 +39,5 @@ impl<T: Backend> Lower<'_, T> {
     #[inline]
     pub fn hoists_constants(&mut self) -> bool {
         self.options.runs(Fold::Constants)
-    }
-}
-
-impl<T: Backend> Emitter<'_, T> {
-    /// The label of two or four words of the program's table, at a multiple of 16 bytes.
-    #[cfg(feature = "x86_64")]
-    pub fn aligned_constant(&mut self, first: i32, count: usize) -> Label {
-        self.out.aligned_constant(&self.program.tabled[first as usize..][..count])
-    }
-
-    /// The label of the constants of a `constant_table`, which go after the code.
-    pub fn constant_table(&mut self, first: i32, count: i32) -> Label {
-        self.out.constants(&self.program.tabled[first as usize..][..count as usize])
     }
 }

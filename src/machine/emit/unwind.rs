@@ -2,8 +2,8 @@
 //!
 //! DWARF's canonical frame address, the CFA, is the stack pointer that the caller gets back.
 
-use super::{Backend, Emitter, Label};
 use crate::code::Unwind;
+use crate::machine::{Backend, Emitter, Label};
 use crate::{FrameLayout, Location};
 use regalloc2::{PReg, RegClass};
 
@@ -123,7 +123,7 @@ impl<T: Backend> Emitter<'_, T> {
     /// The frame for a runtime to read. To be asked right after the prologue.
     pub(super) fn frame_layout(&self) -> FrameLayout {
         let (base, offset) =
-            self.frame.resolve::<T>(super::Reg::INCOMING.0, self.unwinding.at_entry);
+            self.frame.resolve::<T>(crate::machine::Reg::INCOMING.0, self.unwinding.at_entry);
         let (base, link) = (T::dwarf_int(base), T::dwarf_int(T::REGISTERS.link));
         let saved = self.out.unwinding().filter_map(|step| match step {
             Unwind::Saved { register, offset: below } if T::PUSHED == 0 || register != link => {

@@ -1,12 +1,12 @@
 //! Lowers the function's entry, its calls and its returns. Their signatures are flat by now.
 
-use super::abi::Place;
-use super::lower::Demand;
-use super::{Access, Backend, Inst, Lower, Reg, op};
+use super::Demand;
 use crate::ir::{
     Block, CallConv, Extension, FramePointer, List, Node, Opcode, Param, Signature, Stacking, Type,
     Value,
 };
+use crate::machine::abi::Place;
+use crate::machine::{Access, Backend, Inst, Lower, Reg, op};
 use crate::target::Feature;
 use crate::{Error, OptLevel};
 use regalloc2::{Operand, PReg, RegClass};
@@ -24,7 +24,7 @@ pub(super) fn place_results<T: Backend>(results: &[Param]) -> SmallVec<[(Param, 
 }
 
 /// The `index` of a call that goes through a register.
-pub(super) const INDIRECT: i32 = -1;
+pub(in crate::machine) const INDIRECT: i32 = -1;
 
 impl<T: Backend> Lower<'_, T> {
     pub(super) fn measure_incoming(&mut self) {
@@ -69,6 +69,19 @@ impl<T: Backend> Lower<'_, T> {
             frame.slots = frame.slots.next_multiple_of(8) + 8;
             frame.link_slot = Some(frame.slots as i32 - 8);
         }
+    }
+
+    pub fn start_away(&mut self) {
+        self.program.frame.starts_away = true;
+    }
+
+    pub fn note_mode_change(&mut self) {
+        self.program.frame.changes_mode = true;
+    }
+
+    /// Only the prologue saves the link register for such a call.
+    pub fn note_support_call(&mut self) {
+        (self.program.frame.calls, self.program.frame.hot_calls) = (true, true);
     }
 
     /// Notes that the instruction being lowered changes the link register.

@@ -3,8 +3,8 @@
 //! Code is *away* where the mode is not that of the function's body: from a change before a call to
 //! the change back, and at both ends of a locally streaming function. What the allocator puts there
 //! must work in either mode.
-use super::{Backend, Emitter, GroupKind, Inst, Lower, Program};
 use crate::code::Unwind;
+use crate::machine::{Backend, Emitter, GroupKind, Inst, Program};
 use crate::target::Feature;
 use crate::{Error, Target};
 
@@ -42,21 +42,6 @@ impl Streaming {
     #[inline]
     pub fn is_restricted(&self) -> bool {
         self.away | self.may_stream
-    }
-}
-
-impl<T: Backend> Lower<'_, T> {
-    pub fn start_away(&mut self) {
-        self.program.frame.starts_away = true;
-    }
-
-    pub fn note_mode_change(&mut self) {
-        self.program.frame.changes_mode = true;
-    }
-
-    /// Only the prologue saves the link register for such a call.
-    pub fn note_support_call(&mut self) {
-        (self.program.frame.calls, self.program.frame.hot_calls) = (true, true);
     }
 }
 

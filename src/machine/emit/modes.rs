@@ -5,8 +5,8 @@
 //! choose, what mode each block starts in, and what mode it must end in. The code is right so long as
 //! every block ends in the mode that its successors start in; all else is a matter of speed.
 
-use super::program::MachineBlock;
-use super::{Backend, Emitter, Inst, Program, op};
+use crate::machine::program::MachineBlock;
+use crate::machine::{Backend, Emitter, Inst, Program, op};
 use regalloc2::{Allocation, Edit, InstPosition, Output, RegClass};
 
 /// A set of up to seven modes, with the more desirable in the lower bits.

@@ -2,23 +2,23 @@
 //! needs a place for moves. At `-O0` those wait while branches go on into blocks that nothing else
 //! reaches, so that Fastalloc can take such a run as one block.
 
-use super::lower::Demand;
-use super::program::{MachineBlock, Program};
-use super::{Backend, Lower, Reg};
+use super::Demand;
 use crate::OptLevel;
 use crate::ir::{self, Function, List, Opcode, Uses, Value};
+use crate::machine::program::{MachineBlock, Program};
+use crate::machine::{Backend, Lower, Reg};
 use regalloc2::Block;
 
 /// What a machine block is lowered from.
 #[derive(Clone, Copy)]
-pub(super) enum Origin {
+pub(in crate::machine) enum Origin {
     Block(ir::Block),
     /// By its index in the function.
     Edge(usize),
 }
 
 #[derive(Default)]
-pub(super) struct Layout {
+pub(in crate::machine) struct Layout {
     pub origins: Vec<Origin>,
     /// For each IR edge, where its branch goes first. It is the edge's own index if that has a
     /// block of its own; an earlier edge's if the two are alike; or `DIRECT`.

@@ -3,7 +3,7 @@
 use super::chains::Chains;
 use super::modes::Plan;
 use super::twins::Twins;
-use super::{Program, op};
+use crate::machine::{Program, op};
 use regalloc2::Output;
 
 #[derive(Default)]

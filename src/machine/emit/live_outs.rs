@@ -1,7 +1,7 @@
 //! Which registers are live after each patchpoint. The allocator does not say, so this solves
 //! liveness again, over hardware registers.
 
-use super::Program;
+use crate::machine::Program;
 use regalloc2::{Allocation, Edit, Function, Inst, OperandKind, Output, PRegSet, ProgPoint};
 use rustc_hash::FxHashMap;
 
