@@ -6,7 +6,7 @@
 
 use super::flow::Flow;
 use super::{Backend, Program, Reg};
-use crate::ir::{Function, Opcode};
+use crate::ir::{self, Function, Opcode};
 use regalloc2::{Function as _, Inst, Operand, OperandKind, RegClass, VReg};
 
 const NONE: u32 = u32::MAX;
@@ -179,15 +179,21 @@ fn can_move<T: Backend>(func: &Function, program: &Program, (block, at): Place) 
             if !is_use(result) && result.class() == RegClass::Int
                 && (1..=2).contains(&reads.len()) && reads.iter().all(is_use))
         && lowered.inst.args.iter().enumerate().all(is_virtual)
-        && (at == program.blocks[block].groups.start as usize || is_boundary(func, program, at))
-        && is_boundary(func, program, at + 1)
+        && (at == program.blocks[block].groups.start as usize
+            || origin(program, at, 1) != lowered.origin)
+        && origin(program, at + 1, 0) != lowered.origin
+}
+
+/// Where the instruction came from that is so far `before` a position's first.
+#[inline]
+fn origin(program: &Program, at: usize, before: usize) -> ir::Value {
+    program.insts[program.groups[at].first_inst as usize - before].origin
 }
 
 /// Whether no one IR instruction's code lies on both sides of a position's start, so that no flags
 /// are live there. Code that has absorbed a load is known by that load instead.
 fn is_boundary(func: &Function, program: &Program, at: usize) -> bool {
-    let inst = program.groups[at].first_inst as usize;
-    let [a, b] = [inst - 1, inst].map(|inst| program.insts[inst].origin);
+    let (a, b) = (origin(program, at, 1), origin(program, at, 0));
     a != b && func.node(a).op != Opcode::Nop && func.node(b).op != Opcode::Nop
 }
 
