@@ -57,6 +57,10 @@ impl Chokes {
         self.list.clear();
         self.members.clear();
         for (index, block) in program.blocks.iter().enumerate().rev().filter(|(_, b)| !b.cold) {
+            // One that only jumps has no more live than the block before it.
+            if (block.groups.len, block.succs.len) == (1, 1) {
+                continue;
+            }
             let most = live.most_inside(index);
             let calls = || program.groups[block.groups.range()].iter().any(|it| it.kind.calls());
             if most <= room.anywhere && (most <= room.at_calls || !calls()) {

@@ -27,8 +27,10 @@ const WORK_PER_GROUP: usize = 96;
 /// Among more calls than this, Ion is nearly sure to find one where the values fit only if they change
 /// registers. It would then split whichever is longest, so it is left a register to spare.
 const MANY_CALLS: usize = 64;
-/// A class of fewer registers keeps one free, for the loads and for instructions that name theirs.
+/// A class of fewer registers keeps some free, for the loads and for instructions that name theirs.
+/// Where Ion finds no exact fit, it may spill in the hottest loop.
 const FEW_REGISTERS: i32 = 16;
+const SPARE: i32 = 2;
 /// How deep loops may nest. This bounds the recursion over a value's pieces.
 const MAX_DEPTH: usize = 16;
 
@@ -88,7 +90,7 @@ impl Stowing {
         for class in [RegClass::Int, RegClass::Float] {
             let [all, kept] = registers[class as usize].map(|count| count as i32);
             let room = chokes::Room {
-                anywhere: all - i32::from(all < FEW_REGISTERS),
+                anywhere: all - if all < FEW_REGISTERS { SPARE } else { 0 },
                 at_calls: (kept - i32::from(calls > MANY_CALLS)).max(0),
             };
             let least = if program.frame.calls { room.at_calls } else { room.anywhere };
