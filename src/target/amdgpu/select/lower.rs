@@ -7,7 +7,7 @@ use super::Facts;
 use super::accesses::Accesses;
 use super::terms::{self, rules, word_count};
 use super::uniformity::Level;
-use crate::ir::{self, Function, IntCC, Opcode, Type, Value};
+use crate::ir::{self, Effect, Function, IntCC, MemFlags, Opcode, Type, Value};
 use crate::report::Report;
 use crate::target::amdgpu::inst::{Arg, Bank, Inst};
 use crate::target::amdgpu::program::{Block, Condition, Edge, End, Program};
@@ -203,6 +203,9 @@ impl Lowerer<'_> {
         }
         for &inst in func.insts(block) {
             let node = func.node(inst);
+            if (node.must_run() || uses.count(inst) > 0) && !self.is_legal(node) {
+                return Err(self.refusal(inst));
+            }
             let is_merged = matches!(node.op, Opcode::Load | Opcode::Store)
                 && self.state.accesses.get(inst).is_none();
             if !is_merged && (node.must_run() || uses.count(inst) > 0) {
@@ -242,6 +245,16 @@ impl Lowerer<'_> {
     fn enter(&mut self, block: usize) {
         self.block = block;
         self.state.shared.clear();
+    }
+
+    /// The rules look at neither byte order nor a second word, so what legalising has missed would
+    /// come out wrong.
+    fn is_legal(&self, node: &ir::Node) -> bool {
+        let lane = self.func.controlling_type(node).lane();
+        let is_swapped = matches!(node.op.effect(), Effect::Load | Effect::Store)
+            && node.get::<MemFlags>().is_big_endian()
+            && node.op.access_bytes(lane) > 1;
+        !is_swapped && !node.args().iter().any(|&arg| self.func.ty(arg).is_wide())
     }
 
     fn gives_truth(&self, node: &ir::Node) -> bool {
