@@ -1,6 +1,6 @@
 //! Block order, dominators and loops. Nothing here recurses, and buffers are reused.
 
-use super::{Block, Function};
+use super::{Block, Function, List};
 
 /// No block, or no loop.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -43,6 +43,9 @@ pub(crate) struct Cfg {
     pub order: Vec<Block>,
     /// Whether some cycle has more than one way in.
     pub irreducible: bool,
+    /// For each block, reachable or not, its successors in `succs`.
+    succ_lists: Vec<List>,
+    succs: Vec<Block>,
     ranks: Vec<u32>,
     /// One for each rank, and one more to end the last list of predecessors.
     facts: Vec<Facts>,
@@ -57,8 +60,9 @@ pub(crate) struct Cfg {
 impl Cfg {
     /// Finds the order and the dominators.
     pub fn compute(&mut self, func: &Function) {
-        self.find_order(func);
-        self.find_preds(func);
+        self.list_successors(func);
+        self.find_order();
+        self.find_preds();
         // The edges that go forwards decide it, unless one that goes back enters a cycle sideways.
         self.find_dominators(|cfg, rank| {
             let forward = cfg.preds(rank).iter().copied().take_while(|&pred| pred < rank);
@@ -117,10 +121,18 @@ impl Cfg {
         &self.facts[rank as usize]
     }
 
-    fn find_order(&mut self, func: &Function) {
+    /// The function may be out of the cache. Read in layout order, its misses overlap.
+    fn list_successors(&mut self, func: &Function) {
+        self.succs.clear();
+        self.succs.extend(func.edges.iter().map(|edge| edge.to));
+        self.succ_lists.clear();
+        self.succ_lists.extend(func.block_ids().map(|block| func.edge_list(block)));
+    }
+
+    fn find_order(&mut self) {
         self.order.clear();
         self.ranks.clear();
-        self.ranks.resize(func.blocks.len(), NONE);
+        self.ranks.resize(self.succ_lists.len(), NONE);
         self.visits.clear();
         self.walk.push((0, 0));
         while let Some((block, parent)) = self.walk.pop() {
@@ -137,9 +149,9 @@ impl Cfg {
                 });
                 self.walk.push((block, NONE));
                 let first = self.walk.len();
-                for edge in func.edges_from(Block(block)) {
-                    if self.ranks[edge.to.index()] == NONE {
-                        self.walk.push((edge.to.0, visit));
+                for to in &self.succs[self.succ_lists[block as usize].range()] {
+                    if self.ranks[to.index()] == NONE {
+                        self.walk.push((to.0, visit));
                     }
                 }
                 // The successor that is walked first comes last in the order.
@@ -156,7 +168,7 @@ impl Cfg {
         }
     }
 
-    fn find_preds(&mut self, func: &Function) {
+    fn find_preds(&mut self) {
         let blank = Facts {
             first_pred: 0,
             visit: 0,
@@ -171,8 +183,11 @@ impl Cfg {
         };
         self.facts.clear();
         self.facts.resize(self.order.len() + 1, blank);
-        for edge in self.order.iter().flat_map(|&block| func.edges_from(block)) {
-            self.facts[self.ranks[edge.to.index()] as usize].first_pred += 1;
+        let succs = |block: Block| &self.succs[self.succ_lists[block.index()].range()];
+        for &block in &self.order {
+            succs(block)
+                .iter()
+                .for_each(|to| self.facts[self.ranks[to.index()] as usize].first_pred += 1);
         }
         let mut end = 0;
         for facts in &mut self.facts {
@@ -181,8 +196,8 @@ impl Cfg {
         }
         self.preds.resize(end as usize, 0);
         for (from, &block) in self.order.iter().enumerate().rev() {
-            for edge in func.edges_from(block) {
-                let to = self.ranks[edge.to.index()] as usize;
+            for to in succs(block) {
+                let to = self.ranks[to.index()] as usize;
                 let facts = &mut self.facts[to];
                 facts.first_pred -= 1;
                 facts.reentered |= to <= from;

@@ -140,15 +140,15 @@ impl Frame {
 
 /// For each class, the registers that any operand or move is given.
 fn named_registers(allocation: &Output) -> [u32; 3] {
-    // The last is for all the slots.
-    let mut sets = [0u64; 4];
+    // A store each, with no load to wait for. The last is for all the slots.
+    let mut is_named = [false; PReg::NUM_INDEX];
     let mut note = |at: &Allocation| {
-        let class = if at.is_reg() { at.index() >> PReg::MAX_BITS & 3 } else { 3 };
-        sets[class] |= 1 << (at.index() & PReg::MAX);
+        is_named[usize::from(if at.is_reg() { at.index() as u8 } else { u8::MAX })] = true;
     };
     allocation.allocs.iter().for_each(&mut note);
     allocation.edits.iter().for_each(|(_, Edit::Move { to, .. })| note(to));
-    [0, 1, 2].map(|class| sets[class] as u32)
+    let set = |class: usize| is_named[class << PReg::MAX_BITS..][..32].iter().rev();
+    [0, 1, 2].map(|class| set(class).fold(0, |set, &is_named| set << 1 | u32::from(is_named)))
 }
 
 /// The scalable registers that the function must keep, and that it or its callees may change.

@@ -4,7 +4,7 @@ use crate::code::RelocationKind;
 use crate::ir::{Effect, MemFlags, TrapCode, Value};
 use crate::machine::program::Lowered;
 use crate::machine::{Access, Backend, Direction, Emitter, Inst, Label, Reg, Transfer, op};
-use crate::{Error, TrapSite};
+use crate::{Error, OptLevel, TrapSite};
 use regalloc2::{Allocation, PReg, RegClass};
 
 impl<T: Backend> Emitter<'_, T> {
@@ -31,6 +31,7 @@ impl<T: Backend> Emitter<'_, T> {
         match self.frame.spills.narrow_store(slot, reg.class()) {
             Some(access) => T::access(self, direction, access, reg.hw_enc() as i32, base, offset),
             None if T::PAIRED_BYTES > 0
+                && self.options.opt_level == OptLevel::Speed
                 && self.frame.widest[reg.class() as usize] <= 8
                 && reg.class() != RegClass::Vector =>
             {
