@@ -1,7 +1,7 @@
 //! Input that is deep rather than long: whatever follows it must not recurse without bound.
 
 use crate::setup::{ALL, Setup, mix, mixed};
-use crate::{Result, join, plain, refused};
+use crate::{Result, deeply, join, plain, refused};
 use eyot::ir::{Builder, Inline, Linkage, Module, Signature, Type, Value};
 use eyot::object::Object;
 use eyot::{Arch, Interpreter, Jit, OptLevel, Outcome, llvm};
@@ -227,10 +227,12 @@ pub fn trials() -> Vec<Trial> {
     let mut trials =
         Setup::trials("nested::loops", ALL, &["x86_64::O2", "amdgpu::O2"], loops_within_loops);
     for &(name, nest) in NESTS {
-        trials.push(plain(format!("nested::{name}"), true, move || nested_to_the_limit(nest)));
+        trials.push(plain(format!("nested::{name}"), true, move || {
+            deeply(|| nested_to_the_limit(nest))
+        }));
     }
     trials.extend([
-        plain("nested::type_in_an_error", true, a_deep_type_in_an_error),
+        plain("nested::type_in_an_error", true, || deeply(a_deep_type_in_an_error)),
         plain("nested::without_limit", true, unbounded_chains),
         plain("chain_of_calls::kept", true, || calls_in_a_chain(CHAIN, Inline::Never, false)),
         plain("chain_of_calls::small", true, || calls_in_a_chain(CHAIN, Inline::Small, false)),

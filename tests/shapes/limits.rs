@@ -146,7 +146,9 @@ const CASES: &[Case] = &[
         write_object(&format!("data %d0 = size 1 {{}}\n{aliases}"))
     }),
     ("levels of nested types or constants", Exactly, |n| {
-        read_llvm(&format!("@g = global {}i8{} undef", "[1 x ".repeat(n), "]".repeat(n)))
+        crate::deeply(|| {
+            read_llvm(&format!("@g = global {}i8{} undef", "[1 x ".repeat(n), "]".repeat(n)))
+        })
     }),
     ("bits in an integer", Exactly, |n| read_llvm(&in_llvm(&format!("%x = load i{n}, ptr %p")))),
     ("bytes in a type", Exactly, |n| {

@@ -26,6 +26,11 @@ fn on_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> T {
     })
 }
 
+/// For LLVM IR that nests as deep as it may, which only an optimised build reads on the small stack.
+fn deeply<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    on_stack(if env!("EYOT_OPT_LEVEL") == "0" { 4 * SMALL_STACK } else { SMALL_STACK }, work)
+}
+
 /// A test on the small stack. One that is not `usual` takes too long for every run.
 fn trial(
     name: impl Into<String>,
