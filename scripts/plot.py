@@ -27,8 +27,8 @@ def scatter(points: dict[str, tuple[float, float]], x_title: str, y_title: str) 
     parts.append(text((LEFT + RIGHT) / 2, HEIGHT - 12, x_title))
     parts.append(text(-(TOP + BOTTOM) / 2, 20, y_title, more=' transform="rotate(-90)"'))
     for name, (x, y) in points.items():
-        colour = "#1558b0" if name.startswith("eyot") else "#666"
+        colour, side, anchor = ("#1558b0", -9, "end") if name.startswith("eyot") else ("#666", 9, "start")
         parts.append(f'<circle cx="{across(x):.0f}" cy="{down(y):.0f}" r="5" fill="{colour}"/>')
-        parts.append(text(across(x) + 9, down(y) - 6, name, "start", f' fill="{colour}"'))
+        parts.append(text(across(x) + side, down(y) - 6, name, anchor, f' fill="{colour}"'))
     head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" font-size="13">'
     return "\n".join([head, *parts, "</svg>\n"])
