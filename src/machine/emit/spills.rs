@@ -1,9 +1,8 @@
 //! Lays out the spill slots. regalloc2 makes each as large as a register, but one that is only ever
 //! recorded, and never loaded, need be no larger than the values that the records name. In a
-//! large frame at `-O2`, those that are named most go first, where their offsets take the fewest bytes.
+//! large frame at `-O2`, those that are named most go first, where their offsets are shortest.
 
-use crate::machine::Recorded;
-use crate::machine::{Access, Program, op};
+use crate::machine::{Access, Program, Recorded, op};
 use regalloc2::{Allocation, Edit, Function, Inst, Output, PReg, RegClass};
 
 const WHOLE: u8 = 8;
