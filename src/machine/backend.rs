@@ -145,7 +145,7 @@ pub(crate) trait Backend:
     }
     /// Emits it so, given the slot's offset from `Reg::SPILLS`.
     fn put_reading_slot(e: &mut Emitter<Self>, _inst: Inst, _arg: usize, _offset: i32) {
-        e.failure.get_or_insert(crate::Error::internal("an operand is not in a register"));
+        e.fail(crate::Error::internal("an operand is not in a register"));
     }
     /// The length of an access that `pair` may replace.
     const PAIRED_BYTES: usize = 0;

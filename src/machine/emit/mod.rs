@@ -70,7 +70,7 @@ pub(crate) struct Emitter<'a, T> {
     flags: Option<(Inst, usize)>,
     /// The latest access that another may join, and the length of the code while one still can.
     unpaired: Option<(Transfer, usize)>,
-    pub(super) failure: Option<Error>,
+    failure: Option<Error>,
     backend: PhantomData<T>,
 }
 

@@ -24,7 +24,7 @@ impl<T: Backend> Emitter<'_, T> {
 
     /// Keeps the first error.
     #[cold]
-    pub(super) fn fail(&mut self, error: Error) {
+    pub(in crate::machine) fn fail(&mut self, error: Error) {
         self.failure.get_or_insert(error);
     }
 

@@ -60,7 +60,7 @@ impl<T: Backend> Emitter<'_, T> {
     pub(super) fn check_mode(&mut self, inst: &Inst) {
         if !T::suits_mode(self, inst) {
             let name = T::ROWS[usize::from(inst.op)].name;
-            self.failure.get_or_insert(Error::internal(format!("`{name}` is in the wrong mode")));
+            self.fail(Error::internal(format!("`{name}` is in the wrong mode")));
         }
     }
 

@@ -1,4 +1,4 @@
-//! Constants as pseudo-instructions, and the tables of those that go after the code.
+//! Constants as pseudo-instructions.
 
 use crate::Fold;
 use crate::ir::Type;
